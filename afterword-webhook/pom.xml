@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.afterword</groupId>
+    <artifactId>afterword-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>afterword-webhook</artifactId>
+  <description>Signed webhooks: the destination and the verifier</description>
+
+  <properties>
+    <module.name>dev.afterword.webhook</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

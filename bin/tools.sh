@@ -1,0 +1,39 @@
+# Sourced by the scripts beside it: installs what the machine lacks, and says so.
+
+# from_debian PROGRAM PACKAGE...
+from_debian() {
+  local program=$1 sudo=
+  shift
+  command -v "$program" >/dev/null && return
+  if ! command -v apt-get >/dev/null; then
+    echo "$program is missing, and this is not Debian. Install it (Debian calls it: $*), then run this again." >&2
+    exit 1
+  fi
+  echo "Installing $* from Debian, for $program" >&2
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  $sudo apt-get update -qq >&2
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >&2
+}
+
+provide_node() {
+  from_debian node nodejs
+  from_debian npm npm
+}
+
+provide_brokers() {
+  # Ahead of Debian's wrappers in /usr/sbin, which insist on the system's own user and folders.
+  PATH=/usr/lib/rabbitmq/bin:$PATH
+  from_debian rabbitmq-server rabbitmq-server
+  from_debian redis-server redis-server
+}
+
+provide_test_tools() {
+  provide_node
+  provide_brokers
+  PATH=$PATH:/usr/sbin
+  from_debian pgbouncer pgbouncer
+  from_debian chromium chromium fonts-dejavu-core
+  from_debian chromedriver chromium-driver
+  from_debian pg_ctlcluster postgresql
+  PATH=$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -V | tail -n 1):$PATH
+}

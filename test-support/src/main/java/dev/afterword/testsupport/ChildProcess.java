@@ -1,0 +1,67 @@
+package dev.afterword.testsupport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A real process that a test can watch, freeze and kill. */
+public final class ChildProcess implements AutoCloseable {
+    private final Path log = Files.createTempFile("afterword-child", ".log");
+    private final Process process;
+
+    public ChildProcess(ProcessBuilder command) throws IOException {
+        process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    }
+
+    /** Runs a main class in a new JVM, on this one's class path. */
+    public static ChildProcess java(Class<?> main, String... arguments) throws IOException {
+        var command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xmx128m",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        command.addAll(List.of(arguments));
+        return new ChildProcess(new ProcessBuilder(command));
+    }
+
+    public Process process() {
+        return process;
+    }
+
+    /** All that it has written to stdout and stderr. */
+    public String output() throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8);
+    }
+
+    public void awaitOutput(String text) {
+        await().untilAsserted(() -> assertThat(output()).contains(text));
+    }
+
+    /** Sends a signal by name, such as {@code STOP}, {@code CONT} or {@code TERM}. */
+    public void signal(String name) throws IOException, InterruptedException {
+        new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                .start()
+                .waitFor();
+    }
+
+    /** Sends SIGKILL and waits for the end. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        kill();
+        Files.deleteIfExists(log);
+    }
+}

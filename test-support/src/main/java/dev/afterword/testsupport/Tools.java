@@ -1,0 +1,51 @@
+package dev.afterword.testsupport;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
+
+/** Programs that tests need from the machine. {@code bin/test} provides them. */
+public final class Tools {
+    private Tools() {}
+
+    /** The root of this checkout. */
+    public static Path checkout() {
+        return Path.of(System.getProperty("afterword.checkout"));
+    }
+
+    /** Finds a program on the PATH, or else skips the test. */
+    public static Path require(String program) {
+        Optional<Path> found = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getenv("PATH"))
+                .map(folder -> Path.of(folder, program))
+                .filter(Files::isExecutable)
+                .findFirst();
+        assumePresent(found.isPresent(), program);
+        return found.orElseThrow();
+    }
+
+    /** Skips the test and names what is missing. Under {@code bin/test}, which skips nothing, it fails instead. */
+    public static void assumePresent(boolean present, String what) {
+        if (present) {
+            return;
+        }
+        String reason = what + " is not installed; bin/test provides it";
+        if (System.getenv("AFTERWORD_SKIP_NOTHING") != null) {
+            throw new AssertionError(reason);
+        }
+        System.err.println("SKIPPED: " + reason);
+        Assumptions.abort(reason);
+    }
+
+    public static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}
