@@ -1,0 +1,56 @@
+package dev.afterword;
+
+import java.lang.reflect.Type;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.exc.InvalidDefinitionException;
+import tools.jackson.databind.json.JsonMapper;
+
+record JacksonCodec(ObjectMapper mapper) implements JsonCodec {
+    static final JsonCodec STANDARD = new JacksonCodec(JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build());
+
+    @Override
+    public byte[] encode(Object value) {
+        try {
+            return mapper.writeValueAsBytes(value);
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException(
+                    "A " + value.getClass().getName() + " cannot be written as JSON: " + e.getOriginalMessage(), e);
+        }
+    }
+
+    @Override
+    public Object decode(byte[] json, Type type) {
+        String problem;
+        try {
+            Object value = mapper.readValue(json, mapper.constructType(type));
+            if (value != null) {
+                return value;
+            }
+            problem = "it is null";
+        } catch (JacksonException e) {
+            problem = describe(e);
+        }
+        throw new RejectedException("The payload cannot be decoded as " + type.getTypeName() + ": " + problem);
+    }
+
+    // Most of Jackson's own texts quote the input.
+    private static String describe(JacksonException e) {
+        if (e instanceof StreamConstraintsException || e instanceof InvalidDefinitionException) {
+            return e.getOriginalMessage();
+        }
+        String path = e.getPath().stream()
+                .map(step ->
+                        step.getPropertyName() == null ? "[" + step.getIndex() + "]" : "." + step.getPropertyName())
+                .collect(Collectors.joining("", "$", ""));
+        return e instanceof StreamReadException && e.getPath().isEmpty()
+                ? "it is not valid JSON"
+                : "the value at " + path + " is missing or does not fit";
+    }
+}

@@ -1,0 +1,25 @@
+package dev.afterword;
+
+import java.lang.reflect.Type;
+import tools.jackson.databind.ObjectMapper;
+
+/** Turns typed payloads into JSON and back. Implementations are thread-safe. */
+public interface JsonCodec {
+    /** Jackson's defaults, except that unknown fields are ignored, so that producers may deploy first. */
+    static JsonCodec standard() {
+        return JacksonCodec.STANDARD;
+    }
+
+    static JsonCodec of(ObjectMapper mapper) {
+        return new JacksonCodec(mapper);
+    }
+
+    byte[] encode(Object value);
+
+    /**
+     * Reads JSON as this type.
+     *
+     * @throws RejectedException if it does not fit; the text says where, and does not quote the payload
+     */
+    Object decode(byte[] json, Type type);
+}

@@ -1,0 +1,158 @@
+package dev.afterword;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.admin.Admin;
+import dev.afterword.internal.Limits;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.log.LogStore;
+import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.store.Encoded;
+import dev.afterword.internal.store.Store;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** An outbox in one PostgreSQL database. Immutable and thread-safe; it holds no connection and no thread. */
+public final class Outbox {
+    private final Database database;
+    private final Store store;
+    private final JsonCodec json;
+    private final Supplier<Map<String, String>> ambientHeaders;
+
+    private Outbox(Builder builder) {
+        database = new Database(builder.source, builder.schema);
+        store = new LogStore(database);
+        json = builder.json;
+        ambientHeaders = builder.headers;
+    }
+
+    /** An outbox with the default settings. Give it a pool: the relay borrows a connection for each statement. */
+    public static Outbox on(DataSource source) {
+        return builder(source).build();
+    }
+
+    public static Builder builder(DataSource source) {
+        return new Builder(source);
+    }
+
+    /** The SQL that {@link #migrate} runs on an empty database, for Flyway or Liquibase. */
+    public static String migrationSql(String schema) {
+        return Migrations.OUTBOX.script(schema, 0);
+    }
+
+    /**
+     * Installs or upgrades the schema. Any number of instances may call it at once.
+     *
+     * @return whether there was anything to apply
+     * @throws AfterwordException if the schema is newer than this code
+     */
+    public boolean migrate() {
+        int applied = Migrations.OUTBOX.migrate(database);
+        LogStore.repairSequence(database);
+        return applied > 0;
+    }
+
+    /** Stages a message with no options; see {@link #stage(Connection, Draft)}. */
+    public <T> UUID stage(Connection tx, OutboxQueue<T> queue, T payload) {
+        return stage(tx, queue.message(payload));
+    }
+
+    /**
+     * Stages a message in the caller's transaction, which it neither commits nor closes, and returns its id.
+     *
+     * @throws IllegalStateException if the connection is in auto-commit
+     * @throws IllegalArgumentException if the message is past a limit; the transaction is then untouched
+     */
+    public UUID stage(Connection tx, Draft message) {
+        return stageAll(tx, Collections.singletonList(message)).get(0);
+    }
+
+    /** Stages up to 100,000 messages of 256 MiB in all, in order and in one round trip, and returns their ids. */
+    public List<UUID> stageAll(Connection tx, List<Draft> messages) {
+        requireNonNull(tx, "The connection is null");
+        Limits.checkBetween("The number of messages in one call", messages.size(), 0, Limits.BATCH_MESSAGES);
+        var encoded = new ArrayList<Encoded>(messages.size());
+        Map<String, String> headers = ambientHeaders.get();
+        long bytes = 0;
+        for (Draft message : messages) {
+            Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, json);
+            bytes += one.payload().length;
+            Limits.checkBetween("The bytes of payload in one call", bytes, 0, Limits.BATCH_BYTES);
+            encoded.add(one);
+        }
+        try {
+            if (tx.getAutoCommit()) {
+                throw new IllegalStateException("The connection is in auto-commit, so the message would not share a"
+                        + " transaction with your writes. Call setAutoCommit(false), or use Outbox.inTransaction.");
+            }
+            return encoded.isEmpty() ? List.of() : store.stage(tx, encoded);
+        } catch (SQLException e) {
+            throw Database.failure(e);
+        }
+    }
+
+    /** Runs the work in a new transaction: commits if it returns, and rolls back if it throws. */
+    public <X extends Exception> void inTransaction(SqlWork<X> work) throws X {
+        database.userTransaction(tx -> {
+            work.run(tx);
+            return true;
+        });
+    }
+
+    /** As {@link #inTransaction}, with a result. */
+    public <R extends @Nullable Object, X extends Exception> R fromTransaction(SqlWork.Returning<R, X> work) throws X {
+        return database.userTransaction(work);
+    }
+
+    /** Begins to describe a relay for this outbox. */
+    public Relay.Builder relay() {
+        return new Relay.Builder(database, store, json);
+    }
+
+    public Admin admin() {
+        return store.admin();
+    }
+
+    /** Settings of an outbox. */
+    public static final class Builder {
+        private final DataSource source;
+        private String schema = Database.DEFAULT_SCHEMA;
+        private JsonCodec json = JsonCodec.standard();
+        private Supplier<Map<String, String>> headers = Map::of;
+
+        private Builder(DataSource source) {
+            this.source = requireNonNull(source, "The data source is null");
+        }
+
+        /** The PostgreSQL schema of Afterword's tables; {@code afterword} by default. */
+        public Builder schema(String name) {
+            Limits.checkSchema(name);
+            schema = name;
+            return this;
+        }
+
+        /** How typed payloads are written and read; {@link JsonCodec#standard} by default. */
+        public Builder json(JsonCodec codec) {
+            json = requireNonNull(codec, "The JSON codec is null");
+            return this;
+        }
+
+        /** Asked on the staging thread for headers to add, such as a trace context. A message's own headers win. */
+        public Builder headers(Supplier<Map<String, String>> supplier) {
+            headers = requireNonNull(supplier, "The header supplier is null");
+            return this;
+        }
+
+        public Outbox build() {
+            return new Outbox(this);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+package dev.afterword;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Archiver;
+import dev.afterword.destination.Destination;
+import dev.afterword.internal.Limits;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.relay.Engine;
+import dev.afterword.internal.relay.Events;
+import dev.afterword.internal.relay.Handlers;
+import dev.afterword.internal.relay.Settings;
+import dev.afterword.internal.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Delivers the messages of its routes until it is closed. Run any number, on any machines. Thread-safe.
+ *
+ * <p>It keeps one of the pool's connections to be woken by commits, and borrows others for one statement at a time.
+ */
+public final class Relay implements AutoCloseable {
+    private final Engine engine;
+    private final Handlers handlers;
+
+    private Relay(Engine engine, Handlers handlers) {
+        this.engine = engine;
+        this.handlers = handlers;
+    }
+
+    /** Starts to serve a route. If one of that name is served, it is replaced, and stopped as by {@link #remove}. */
+    public void add(Route route) {
+        engine.add(route.open(handlers));
+    }
+
+    /** Stops serving a route, and waits up to the shutdown grace for its attempts. False if there was none. */
+    public boolean remove(String name) {
+        return engine.remove(name);
+    }
+
+    public Health health() {
+        return engine.health();
+    }
+
+    /** Hands unstarted messages back at once, and gives those in flight the shutdown grace. No attempt is spent. */
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    /**
+     * How this relay is doing. For lag, which is the figure to watch, see {@link Admin}.
+     *
+     * @param running whether its threads run; it stays true through a database outage
+     * @param databaseProblem why it cannot use the database now, if it cannot
+     * @param openBreakers for each queue whose destination is unreachable, the error
+     */
+    public record Health(boolean running, @Nullable String databaseProblem, Map<String, String> openBreakers) {
+        public boolean ready() {
+            return running && databaseProblem == null;
+        }
+    }
+
+    /** What {@link Builder#drain} did: messages delivered, attempts that will be made again, and new dead letters. */
+    public record Drained(long delivered, long retrying, long dead) {}
+
+    /** Settings of a relay. */
+    public static final class Builder {
+        private static final Duration SHORTEST_LEASE = Duration.ofMillis(200);
+
+        private final Database database;
+        private final Store store;
+        private final JsonCodec json;
+        private final Map<String, Route> routes = new LinkedHashMap<>();
+        private final List<RelayListener> listeners = new ArrayList<>();
+        private Duration lease = Duration.ofSeconds(30);
+        private Duration shutdownGrace = Duration.ofSeconds(20);
+        private Duration pollInterval = Duration.ofMillis(500);
+        private long memory = 32 << 20;
+        private boolean wakeUps = true;
+        private @Nullable Duration retention;
+        private @Nullable Archiver archiver;
+        private @Nullable Executor executor;
+
+        Builder(Database database, Store store, JsonCodec json) {
+            this.database = database;
+            this.store = store;
+            this.json = json;
+            retention = store.defaultRetention();
+        }
+
+        public <T> Builder route(OutboxQueue<T> queue, Handler<T> handler) {
+            return route(Route.to(queue, handler));
+        }
+
+        public Builder route(OutboxQueue<?> queue, Destination destination) {
+            return route(Route.to(queue, destination));
+        }
+
+        /** Adds a route. A queue's own name wins over a pattern, and a longer pattern over a shorter one. */
+        public Builder route(Route route) {
+            if (routes.putIfAbsent(route.name(), route) != null) {
+                throw new IllegalArgumentException("There are two routes for " + route.name());
+            }
+            return this;
+        }
+
+        /** How long a dead relay's messages wait for another; 30s by default. It is renewed while they are worked on. */
+        public Builder lease(Duration value) {
+            if (Limits.checkPositive("lease", value).compareTo(SHORTEST_LEASE) < 0) {
+                throw new IllegalArgumentException("lease must be at least 200ms, but is " + Durations.format(value));
+            }
+            lease = value;
+            return this;
+        }
+
+        /** How long {@link Relay#close} waits for attempts in flight; 20s by default. */
+        public Builder shutdownGrace(Duration value) {
+            shutdownGrace = value.isZero() ? value : Limits.checkPositive("The shutdown grace", value);
+            return this;
+        }
+
+        /** How often a sleeping relay looks for messages; 500ms by default, and a fifth of it with no wake-ups. */
+        public Builder pollInterval(Duration value) {
+            pollInterval = Limits.checkPositive("The poll interval", value);
+            return this;
+        }
+
+        /** Whether commits wake the relay; on by default. Turn it off where writers use prepared (XA) transactions. */
+        public Builder wakeUps(boolean value) {
+            wakeUps = value;
+            return this;
+        }
+
+        /** Roughly how many bytes of messages the relay holds at once; 32 MiB by default, and half for one queue. */
+        public Builder memory(long bytes) {
+            Limits.checkBetween("The memory in bytes", bytes, 1 << 20, 1L << 40);
+            memory = bytes;
+            return this;
+        }
+
+        /** How long sent messages of every queue stay for replay; 7 days by default. Dead letters are never pruned. */
+        public Builder retention(Duration value) {
+            retention = Limits.checkPositive("retention", value);
+            return this;
+        }
+
+        /** Shown messages before this relay prunes them. Give it to every relay, since any of them may prune. */
+        public Builder archiver(Archiver value) {
+            archiver = requireNonNull(value, "The archiver is null");
+            return this;
+        }
+
+        /** Runs handlers, for example on virtual threads. The relay does not shut it down. */
+        public Builder executor(Executor value) {
+            executor = requireNonNull(value, "The executor is null");
+            return this;
+        }
+
+        public Builder listener(RelayListener value) {
+            listeners.add(requireNonNull(value, "The listener is null"));
+            return this;
+        }
+
+        /**
+         * Checks the store, opens the routes and starts the threads.
+         *
+         * @throws AfterwordException if the database cannot be reached, or the schema is not this version's
+         */
+        public Relay start() {
+            Relay relay = open();
+            relay.engine.start();
+            return relay;
+        }
+
+        /** Delivers what is due now and returns, for users with a scheduler of their own. It waits for no retry. */
+        public Drained drain() {
+            try (Relay relay = open()) {
+                return relay.engine.drain();
+            }
+        }
+
+        private Relay open() {
+            store.check();
+            var events = new Events(List.copyOf(listeners));
+            var settings =
+                    new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, archiver, executor);
+            var relay = new Relay(new Engine(database, store, settings, events), new Handlers(json, events));
+            try {
+                routes.values().forEach(relay::add);
+                return relay;
+            } catch (RuntimeException e) {
+                relay.close();
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.afterword.destination;
+
+import java.time.Duration;
+
+/**
+ * How a relay drives a sender, for each queue.
+ *
+ * @param concurrency messages in flight
+ * @param batchSize the most messages in one call of {@link Sender#send}
+ * @param threads the most calls of {@link Sender#send} at once; 1 suits a sender that does not wait for replies
+ * @param timeout the deadline of an attempt, after which it counts as failed
+ */
+public record Capacity(int concurrency, int batchSize, int threads, Duration timeout) {
+    /** For a sender that blocks on each message. */
+    public static final Capacity ONE_BY_ONE = new Capacity(32, 1, Integer.MAX_VALUE, Duration.ofMinutes(5));
+}

@@ -1,0 +1,26 @@
+package dev.afterword.destination;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A destination's own queue, such as BullMQ's. A frozen worker behind it must not look healthy. */
+public interface Downstream {
+    Backlog backlog();
+
+    /** Failed jobs, newest first. */
+    List<FailedJob> failed(int offset, int limit);
+
+    /** Runs this failed job again, with fresh attempts. False if there is no such failed job. */
+    boolean replay(String id);
+
+    /** Runs again the jobs that failed in this span, and returns how many. A null bound is open. */
+    long replayAll(@Nullable Instant since, @Nullable Instant until, boolean dryRun);
+
+    /** What waits or has failed behind the destination. */
+    record Backlog(long waiting, Duration oldestWaiting, long failed) {}
+
+    /** A job whose own attempts ran out. */
+    record FailedJob(String id, int attempts, Instant failedAt, String error) {}
+}

@@ -1,0 +1,125 @@
+package dev.afterword.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.Message;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Afterword accepts. Java checks before any SQL runs, so that a refusal leaves the caller's transaction usable;
+ * {@code message_problem} in the schema holds SQL callers to the same limits.
+ */
+public final class Limits {
+    public static final int PAYLOAD_BYTES = 8 << 20;
+    public static final int BATCH_MESSAGES = 100_000;
+    public static final int BATCH_BYTES = 256 << 20;
+    public static final int ERROR_CHARACTERS = 1000;
+    public static final Duration LONGEST = Duration.ofDays(36_525);
+
+    private static final int NAME_CHARACTERS = 200;
+    private static final int KEY_CHARACTERS = 500;
+    private static final int HEADERS = 100;
+    private static final int HEADER_BYTES = 32 << 10;
+    private static final Pattern ROUTE = Pattern.compile("[\\w.:/@{}*-]{1," + NAME_CHARACTERS + "}");
+    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1," + NAME_CHARACTERS + "}");
+    private static final Pattern CONTENT_TYPE = Pattern.compile("[!-~]+/[ -~]+");
+    private static final Pattern SQL_NAME = Pattern.compile("[a-z_][a-z0-9_]{0,39}");
+
+    private Limits() {}
+
+    public static void checkQueue(String name) {
+        checkRoute(name);
+        if (name.indexOf('*') >= 0) {
+            throw new IllegalArgumentException(
+                    "The queue name " + Texts.quote(name) + " is a pattern; only a route may use *");
+        }
+    }
+
+    public static void checkRoute(String name) {
+        requireNonNull(name, "The queue name is null");
+        if (!ROUTE.matcher(name).matches()) {
+            throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
+                    + NAME_CHARACTERS + " letters, digits and . _ - : / @ { }");
+        }
+    }
+
+    public static void checkSchema(String name) {
+        if (!SQL_NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException("The schema name " + Texts.quote(name)
+                    + " is not valid: use up to 40 lower-case letters, digits and _, and no digit first");
+        }
+    }
+
+    public static void checkKey(String what, @Nullable String key) {
+        if (key == null) {
+            return;
+        }
+        checkBetween("The length of the " + what, key.codePointCount(0, key.length()), 1, KEY_CHARACTERS);
+        if (!Texts.storable(key)) {
+            throw new IllegalArgumentException("The " + what + " holds a NUL or half of a surrogate pair");
+        }
+    }
+
+    public static void checkContentType(String type) {
+        requireNonNull(type, "The content type is null");
+        if (!type.equals(Message.JSON)
+                && (type.length() > NAME_CHARACTERS
+                        || !CONTENT_TYPE.matcher(type).matches())) {
+            throw new IllegalArgumentException(
+                    "The content type " + Texts.quote(type) + " is not valid: write one such as application/pdf");
+        }
+    }
+
+    public static void checkHeaders(Map<String, String> headers) {
+        checkBetween("The number of headers", headers.size(), 0, HEADERS);
+        long bytes = 0;
+        for (var header : headers.entrySet()) {
+            String name = requireNonNull(header.getKey(), "A header's name is null");
+            if (!HEADER_NAME.matcher(name).matches()) {
+                throw new IllegalArgumentException("The header name " + Texts.quote(name) + " is not an HTTP token");
+            }
+            String value = requireNonNull(header.getValue(), () -> "The header " + name + " is null");
+            if (!Texts.storable(value) || value.chars().anyMatch(c -> c < ' ' || c == 0x7F)) {
+                throw new IllegalArgumentException(
+                        "The header " + name + " holds a control character or half of a surrogate pair");
+            }
+            bytes += name.length() + value.getBytes(UTF_8).length;
+        }
+        checkBetween("The size of the headers in bytes", bytes, 0, HEADER_BYTES);
+    }
+
+    public static void checkSchedule(@Nullable Instant deliverAt, @Nullable Duration delay) {
+        if (deliverAt != null) {
+            checkNear("The delivery time", Duration.between(Instant.now(), deliverAt));
+        }
+        if (delay != null) {
+            checkNear("The delay", delay);
+        }
+    }
+
+    public static void checkBetween(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", but is " + value);
+        }
+    }
+
+    public static Duration checkPositive(String what, Duration value) {
+        requireNonNull(value, () -> what + " is null");
+        checkNear(what, value);
+        if (value.toMillis() < 1) {
+            throw new IllegalArgumentException(what + " must be at least 1ms, but is " + value.toMillis() + "ms");
+        }
+        return value;
+    }
+
+    private static void checkNear(String what, Duration span) {
+        if (span.abs().compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(what + " is past the limit of 100 years");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.afterword.internal.db;
+
+import dev.afterword.AfterwordException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A borrowed connection. Closing rolls back what was not committed, and restores its settings. */
+final class Loan implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Loan.class);
+    private static final String READ_ONLY = "25006";
+    private static final String ABORTED = "25P02";
+
+    private final Connection connection;
+    private boolean cameInAutoCommit;
+    private int cameWithTimeout = -1;
+
+    Loan(DataSource source, boolean autoCommit, Duration patience) {
+        try {
+            connection = source.getConnection();
+        } catch (SQLException e) {
+            throw Database.failure(e);
+        }
+        try {
+            cameInAutoCommit = connection.getAutoCommit();
+            if (!patience.isZero()) {
+                cameWithTimeout = connection.getNetworkTimeout();
+                connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+            }
+            connection.setAutoCommit(autoCommit);
+        } catch (SQLException e) {
+            close();
+            throw Database.failure(e);
+        }
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    void commit() {
+        try {
+            // The driver's commit() returns normally from an aborted transaction; a statement before it does not.
+            Sql.run(connection, "select; commit");
+            connection.commit();
+        } catch (SQLException e) {
+            throw ABORTED.equals(e.getSQLState())
+                    ? new AfterwordException("Nothing was committed: a statement in the transaction had failed", e)
+                    : Database.failure(e);
+        }
+    }
+
+    /** Leaves no half-run script open, and throws away a connection to a server that has become a standby. */
+    void recoverFrom(SQLException failure) {
+        try {
+            if (READ_ONLY.equals(failure.getSQLState())) {
+                connection.abort(Runnable::run);
+            }
+            // On an aborted connection this fails, which tells the pool to drop it.
+            Sql.run(connection, "rollback");
+        } catch (SQLException e) {
+            LOG.debug("The connection is broken", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (connection) {
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+            connection.setAutoCommit(cameInAutoCommit);
+            if (cameWithTimeout >= 0) {
+                connection.setNetworkTimeout(Runnable::run, cameWithTimeout);
+            }
+        } catch (SQLException e) {
+            LOG.debug("The connection is broken", e);
+        }
+    }
+}

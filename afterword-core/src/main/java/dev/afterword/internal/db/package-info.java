@@ -1,0 +1,5 @@
+/** Connections, transactions and migrations. */
+@NullMarked
+package dev.afterword.internal.db;
+
+import org.jspecify.annotations.NullMarked;

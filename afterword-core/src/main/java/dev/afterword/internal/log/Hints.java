@@ -1,0 +1,73 @@
+package dev.afterword.internal.log;
+
+import dev.afterword.internal.store.Demand;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Where each queue's claim starts to look. While an old snapshot is open, the index keeps an entry for every parcel
+ * that was ever settled, and a claim from the start would walk them all. A hint can hide a parcel that was slow to
+ * commit or was handed back, so now and then a claim looks further back.
+ */
+final class Hints {
+    private static final double SLACK_SECONDS = 0.25;
+    private static final double FURTHER_SECONDS = 10;
+    private static final long FURTHER_EVERY = Duration.ofSeconds(1).toNanos();
+    private static final long EVERYWHERE_EVERY = Duration.ofSeconds(30).toNanos();
+    private static final long IDLE = Duration.ofMillis(80).toNanos();
+
+    private final Map<String, Instant> lowered = new ConcurrentHashMap<>();
+    private final AtomicBoolean forgotten = new AtomicBoolean();
+    private Map<String, Instant> hints = Map.of();
+    private long lastClaim = System.nanoTime();
+    private long lastFurther = lastClaim;
+    private long lastEverywhere = lastClaim;
+
+    /** For each queue, the epoch second from which to look. */
+    double[] take(List<Demand.Want> wants) {
+        long now = System.nanoTime();
+        var from = new double[wants.size()];
+        if (forgotten.getAndSet(false) || now - lastClaim > IDLE || now - lastEverywhere > EVERYWHERE_EVERY) {
+            lastEverywhere = now;
+            lowered.clear();
+            return from;
+        }
+        double back = SLACK_SECONDS;
+        if (now - lastFurther > FURTHER_EVERY) {
+            lastFurther = now;
+            back = FURTHER_SECONDS;
+        }
+        for (int i = 0; i < from.length; i++) {
+            String queue = wants.get(i).queue();
+            Instant hint = hints.getOrDefault(queue, Instant.EPOCH);
+            Instant lower = lowered.remove(queue);
+            from[i] = (lower == null ? hint : earlier(hint, lower)).toEpochMilli() / 1000.0 - back;
+        }
+        return from;
+    }
+
+    /** Notes the oldest ready parcel that a claim saw in each queue. */
+    void update(List<Demand.Want> wants, Map<String, Instant> oldest, Instant now) {
+        hints = new HashMap<>();
+        wants.forEach(want -> hints.put(want.queue(), earlier(now, oldest.getOrDefault(want.queue(), now))));
+        lastClaim = System.nanoTime();
+    }
+
+    /** A parcel this old may have become ready. Any thread may say so. */
+    void lower(String queue, Instant time) {
+        lowered.merge(queue, time, Hints::earlier);
+    }
+
+    void forget() {
+        forgotten.set(true);
+    }
+
+    private static Instant earlier(Instant a, Instant b) {
+        return a.isBefore(b) ? a : b;
+    }
+}

@@ -1,0 +1,200 @@
+package dev.afterword.internal.log;
+
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Demand;
+import dev.afterword.internal.store.Harvest;
+import dev.afterword.internal.store.Settlement;
+import dev.afterword.internal.store.WakeUps;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * A relay's access to the log. Each script goes to the server whole, commit included, so a relay that freezes or
+ * loses its connection leaves no lock behind.
+ */
+final class LogClaims implements Claims {
+    private static final int SEAL_LIMIT = 65_536;
+
+    // Sealing need not wait for the disk: nothing is sent before a claim, whose commit covers it.
+    private static final String SEAL_AND_CLAIM = """
+            begin isolation level read committed;
+            select *, clock_timestamp() as now, set_config('synchronous_commit', 'off', true) from afterword.seal(?);
+            commit;
+            begin isolation level read committed;
+            select * from afterword.claim(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+            commit
+            """;
+    private static final String RENEW = """
+            begin isolation level read committed;
+            set local enable_seqscan = off;
+            update afterword.parcel p set ready_at = clock_timestamp() + ?
+            from unnest(?::uuid[], ?::uuid[]) as held (id, token)
+            where p.id = held.id and p.token = held.token returning p.id;
+            commit
+            """;
+    private static final String QUEUES = "select name from afterword.queue";
+
+    private final Database database;
+    private final Duration lease;
+    private final String sealAndClaim;
+    private final ParcelReader reader;
+    private final LogSettling settling;
+    private final Hints hints = new Hints();
+    private long lastHigh = Long.MAX_VALUE;
+
+    LogClaims(Database database, Duration lease) {
+        this.database = database;
+        this.lease = lease;
+        sealAndClaim = database.sql(SEAL_AND_CLAIM);
+        reader = new ParcelReader(database);
+        settling = new LogSettling(database);
+    }
+
+    private record Sealed(int count, boolean more, long high, Instant now) {}
+
+    @Override
+    public Harvest claim(Demand demand) {
+        return database.connected(connection -> {
+            var token = UUID.randomUUID();
+            var parcels = new ArrayList<Parcel>();
+            var paused = new HashSet<String>();
+            var nextDue = new HashMap<String, Duration>();
+            var oldest = new HashMap<String, Instant>();
+            Sealed sealed;
+            try (var statement = prepare(connection, demand, token)) {
+                statement.execute();
+                sealed = Sql.nextRows(
+                                statement,
+                                row -> new Sealed(
+                                        row.getInt("sealed"),
+                                        row.getBoolean("more"),
+                                        row.getLong("high"),
+                                        Sql.instant(row, "now")))
+                        .get(0);
+                for (var row = Sql.nextResult(statement); row.next(); ) {
+                    String queue = row.getString("queue");
+                    if (row.getObject("id") != null) {
+                        parcels.add(parcel(row));
+                    } else if (row.getBoolean("paused")) {
+                        paused.add(queue);
+                        oldest.put(queue, Instant.EPOCH);
+                    } else if (row.getObject("at") != null) {
+                        Duration wait = Duration.between(sealed.now, Sql.instant(row, "at"));
+                        nextDue.put(queue, wait.isNegative() ? Duration.ZERO : wait);
+                        oldest.put(queue, Sql.instant(row, "hint"));
+                    }
+                }
+            }
+            hints.update(demand.wants(), oldest, sealed.now);
+            int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
+            lastHigh = sealed.high;
+            return new Harvest(read(connection, parcels, token, sealed.now), paused, nextDue, arrivals, sealed.more);
+        });
+    }
+
+    private PreparedStatement prepare(Connection connection, Demand demand, UUID token) throws SQLException {
+        List<Demand.Want> wants = demand.wants();
+        var skipDead = new boolean[wants.size()];
+        for (int i = 0; i < skipDead.length; i++) {
+            skipDead[i] = wants.get(i).options().skipDeadLetters();
+        }
+        return Sql.prepare(
+                connection,
+                sealAndClaim,
+                SEAL_LIMIT,
+                wants.stream().map(Demand.Want::queue).toArray(String[]::new),
+                wants.stream().mapToInt(Demand.Want::messages).toArray(),
+                wants.stream().mapToLong(Demand.Want::bytes).toArray(),
+                hints.take(wants),
+                skipDead,
+                demand.messages(),
+                demand.bytes(),
+                demand.suspects(),
+                token,
+                lease,
+                demand.lookAhead());
+    }
+
+    private static Parcel parcel(ResultSet row) throws SQLException {
+        return new Parcel(
+                row.getObject("id", UUID.class),
+                row.getString("queue"),
+                Seqs.parse(row.getString("seqs")),
+                row.getInt("priority"),
+                row.getInt("attempts"),
+                row.getBoolean("replayed"),
+                row.getString("key"),
+                row.getBoolean("suspect"),
+                Sql.instant(row, "at"));
+    }
+
+    private List<Claim> read(Connection connection, List<Parcel> parcels, UUID token, Instant now) throws SQLException {
+        if (parcels.isEmpty()) {
+            return List.of();
+        }
+        List<List<Claim.Item>> items = reader.read(connection, parcels);
+        var claims = new ArrayList<Claim>(parcels.size());
+        for (int i = 0; i < parcels.size(); i++) {
+            // The rest of a recovered parcel is ready by its age.
+            hints.lower(parcels.get(i).queue(), parcels.get(i).dueAt());
+            if (!items.get(i).isEmpty()) {
+                claims.add(parcels.get(i).claim(token, now, items.get(i)));
+            }
+        }
+        return claims;
+    }
+
+    @Override
+    public Set<UUID> settle(List<Settlement> settlements) {
+        Set<UUID> lost = settling.settle(settlements);
+        for (Settlement settlement : settlements) {
+            Claim claim = settlement.claim();
+            if (claim.lane() != Claim.Lane.NONE || !settlement.moves().isEmpty()) {
+                hints.lower(claim.queue(), claim.dueAt());
+            }
+        }
+        return lost;
+    }
+
+    @Override
+    public Set<UUID> renew(List<Claim> claims) {
+        var lost = claims.stream().map(Claim::id).collect(Collectors.toCollection(HashSet::new));
+        database.query(
+                        RENEW,
+                        row -> row.getObject(1, UUID.class),
+                        lease,
+                        texts(claims, Claim::id),
+                        texts(claims, Claim::token))
+                .forEach(lost::remove);
+        return lost;
+    }
+
+    static String[] texts(List<Claim> claims, Function<Claim, UUID> field) {
+        return claims.stream().map(field).map(UUID::toString).toArray(String[]::new);
+    }
+
+    @Override
+    public List<String> queues() {
+        return database.query(QUEUES, row -> row.getString(1));
+    }
+
+    @Override
+    public WakeUps wakeUps(Runnable onWake) {
+        return new LogWakeUps(database, onWake, hints::forget);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.afterword.internal.log;
+
+import dev.afterword.internal.store.Claim;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parcel that a claim has just leased.
+ *
+ * @param lane null for no lane, empty for a slot, or else the parked key
+ */
+record Parcel(
+        UUID id,
+        String queue,
+        Seqs seqs,
+        int priority,
+        int attempts,
+        boolean replayed,
+        @Nullable String lane,
+        boolean suspect,
+        Instant dueAt) {
+
+    Claim claim(UUID token, Instant claimedAt, List<Claim.Item> items) {
+        var kind = lane == null ? Claim.Lane.NONE : lane.isEmpty() ? Claim.Lane.SLOT : Claim.Lane.KEY;
+        return new Claim(id, token, queue, kind, suspect, dueAt, claimedAt, items);
+    }
+}

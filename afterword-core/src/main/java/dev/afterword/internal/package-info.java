@@ -1,0 +1,5 @@
+/** Shared by the internals. Not API. */
+@NullMarked
+package dev.afterword.internal;
+
+import org.jspecify.annotations.NullMarked;

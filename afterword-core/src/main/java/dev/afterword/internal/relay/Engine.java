@@ -1,0 +1,179 @@
+package dev.afterword.internal.relay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.Relay;
+import dev.afterword.internal.Threads;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Harvest;
+import dev.afterword.internal.store.SharedState;
+import dev.afterword.internal.store.Store;
+import dev.afterword.internal.store.WakeUps;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Starts and stops the parts of a relay. */
+public final class Engine {
+    /** How long a statement may go unanswered before its connection is given up. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    /** How long a stop waits for the database. */
+    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+
+    private static final long DRAIN_PAUSE = Duration.ofMillis(10).toNanos();
+    private static final Duration PRUNE_EVERY = Duration.ofMinutes(1);
+
+    private final Settings settings;
+    private final Store store;
+    private final ExecutorService ownExecutor = Executors.newCachedThreadPool(Threads.daemons("afterword-worker"));
+    private final Context context;
+    private final Claims claims;
+    private final Routes routes;
+    private final Coordination coordination;
+    private final Poller poller;
+    private final Signal pruneSignal = new Signal();
+    private final Loop polling;
+    private final Loop settling;
+    private final Loop heartbeat;
+    private final Loop pruning;
+    private volatile WakeUps wakeUps = WakeUps.NONE;
+    private volatile boolean closed;
+
+    public Engine(Database database, Store store, Settings settings, Events events) {
+        this.settings = settings;
+        this.store = store;
+        var timer = new ScheduledThreadPoolExecutor(
+                1, Threads.daemons("afterword-timer"), new ThreadPoolExecutor.DiscardPolicy());
+        context = new Context(
+                settings,
+                events,
+                Objects.requireNonNullElse(settings.executor(), ownExecutor),
+                timer,
+                new Holdings(settings.memory()),
+                new Signal(),
+                new Signal(),
+                new Signal());
+        Database impatient = database.withPatience(PATIENCE);
+        claims = store.claims(impatient, settings.lease());
+        routes = new Routes(context);
+        coordination = new Coordination(context, new SharedState(impatient), routes, store.table());
+        poller = new Poller(context, claims, routes, coordination);
+        settling = new Loop("settler", new Settler(context, claims)::settle, context.settler()::raise);
+        polling = new Loop("poller", this::poll, context.poller()::raise);
+        heartbeat = new Loop("heartbeat", coordination::beat, context.heartbeat()::raise);
+        pruning = new Loop("pruner", this::prune, pruneSignal::raise);
+    }
+
+    public void start() {
+        wakeUps = settings.wakeUps() ? claims.wakeUps(context.poller()::raise) : WakeUps.NONE;
+        settling.start(true);
+        // Not a daemon: a program whose main method ends after start() keeps relaying.
+        polling.start(false);
+        heartbeat.start(true);
+        if (settings.retention() != null) {
+            pruning.start(true);
+        }
+    }
+
+    // Outcomes that are not recorded yet come first: claiming now could take back this relay's own expired leases.
+    private void poll() {
+        if (settling.problem() != null) {
+            context.poller().await(settings.pollInterval().toNanos() / 5);
+        } else {
+            poller.poll(wakeUps);
+        }
+    }
+
+    private void prune() {
+        Duration retention = requireNonNull(settings.retention());
+        store.admin().prune(retention, settings.archiver());
+        pruneSignal.await(Math.min(PRUNE_EVERY.toNanos(), retention.toNanos()));
+    }
+
+    /** Claims on the caller's thread until a pass that began with nothing in hand finds nothing. */
+    public Relay.Drained drain() {
+        settling.start(true);
+        while (!Thread.currentThread().isInterrupted()) {
+            String problem = settling.problem();
+            if (problem != null) {
+                throw new AfterwordException("Could not record outcomes: " + problem);
+            }
+            boolean wasIdle = context.holdings().busy().isEmpty();
+            Harvest harvest = poller.pass(true).harvest();
+            boolean found = !harvest.claims().isEmpty() || harvest.more() || harvest.arrivals() > 0;
+            if (wasIdle && !found) {
+                break;
+            }
+            context.poller().await(Math.min(DRAIN_PAUSE, poller.untilHungry(found ? 0 : DRAIN_PAUSE)));
+        }
+        return context.events().counts();
+    }
+
+    public void add(OpenRoute route) {
+        Routes.Retired replaced = routes.put(route);
+        if (closed) {
+            retire(routes.clear());
+            throw new IllegalStateException("The relay is closed");
+        }
+        changed(replaced);
+    }
+
+    public boolean remove(String name) {
+        Routes.Retired removed = routes.remove(name);
+        changed(removed);
+        return !removed.routes().isEmpty();
+    }
+
+    private void changed(Routes.Retired retired) {
+        context.poller().raise();
+        context.heartbeat().raise();
+        retire(retired);
+    }
+
+    private void retire(Routes.Retired retired) {
+        List<QueueRunner> runners = retired.runners();
+        Threads.await(() -> runners.stream().noneMatch(QueueRunner::hasFlights), settings.shutdownGrace());
+        runners.forEach(QueueRunner::abandonAll);
+        Threads.await(() -> runners.stream().allMatch(QueueRunner::isIdle), LAST_WORDS);
+        retired.routes().forEach(route -> Events.quietly(route.sender()));
+    }
+
+    public Relay.Health health() {
+        String problem = polling.problem() != null ? polling.problem() : settling.problem();
+        return new Relay.Health(
+                !closed && polling.isAlive() && settling.isAlive(), problem, coordination.openBreakers());
+    }
+
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        // An interrupted caller still gets its messages handed back.
+        boolean interrupted = Thread.interrupted();
+        Routes.Retired all = routes.clear();
+        pruning.interrupt();
+        polling.stop(LAST_WORDS);
+        wakeUps.close();
+        retire(all);
+        settling.stop(Duration.ofSeconds(1));
+        boolean announced = heartbeat.isAlive();
+        heartbeat.stop(Duration.ofSeconds(1));
+        if (announced && heartbeat.problem() == null && polling.problem() == null) {
+            Thread leaving = Threads.daemon("afterword-leave", () -> Events.quietly(coordination::leave));
+            leaving.start();
+            Threads.join(leaving, Duration.ofSeconds(1));
+        }
+        context.timer().shutdownNow();
+        ownExecutor.shutdown();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.afterword.internal.relay;
+
+import dev.afterword.Durations;
+import dev.afterword.Message;
+import dev.afterword.Outcome;
+import dev.afterword.Relay;
+import dev.afterword.RelayListener;
+import dev.afterword.internal.store.Settlement;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the log, the listeners and the counts what happened. No listener's fault reaches the relay. */
+public final class Events {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+
+    private final List<RelayListener> listeners;
+    private final LongAdder delivered = new LongAdder();
+    private final LongAdder retrying = new LongAdder();
+    private final LongAdder dead = new LongAdder();
+
+    public Events(List<RelayListener> listeners) {
+        this.listeners = listeners;
+    }
+
+    Relay.Drained counts() {
+        return new Relay.Drained(delivered.sum(), retrying.sum(), dead.sum());
+    }
+
+    void attempted(Message<?> message, Outcome outcome, long nanos) {
+        if (outcome instanceof Outcome.Delivered) {
+            delivered.increment();
+        } else if (outcome instanceof Outcome.Unreachable) {
+            retrying.increment();
+        }
+        if (!listeners.isEmpty()) {
+            tell(listener -> listener.attempted(message, outcome, Duration.ofNanos(nanos)));
+        }
+    }
+
+    void failed(Settlement.Failed failure) {
+        Message<?> message = failure.item().message();
+        Duration backoff = failure.backoff();
+        if (backoff == null) {
+            dead.increment();
+            LOG.warn(
+                    "Attempt {} at {} failed, and it is a dead letter: {}",
+                    message.attempt(),
+                    message,
+                    failure.error());
+            tell(listener -> listener.deadLettered(message));
+        } else {
+            retrying.increment();
+            if (LOG.isInfoEnabled()) {
+                LOG.info(
+                        "Attempt {} at {} failed; the next is in {}: {}",
+                        message.attempt(),
+                        message,
+                        Durations.format(backoff),
+                        failure.error());
+            }
+        }
+    }
+
+    void breakerChanged(String queue, @Nullable String error) {
+        if (error == null) {
+            LOG.info("The destination of {} answers again", queue);
+        } else {
+            LOG.warn("The destination of {} is unreachable, and its messages wait: {}", queue, error);
+        }
+        tell(listener -> listener.breakerChanged(queue, error != null));
+    }
+
+    /** Opens each listener's scope for a handler; running the result closes them. */
+    Runnable aroundHandler(Message<?> message) {
+        if (listeners.isEmpty()) {
+            return () -> {};
+        }
+        var scopes = new ArrayDeque<AutoCloseable>();
+        tell(listener -> scopes.push(listener.aroundHandler(message)));
+        return () -> scopes.forEach(Events::quietly);
+    }
+
+    private void tell(Consumer<RelayListener> event) {
+        listeners.forEach(listener -> quietly(() -> event.accept(listener)));
+    }
+
+    /** Runs someone else's callback. */
+    static void quietly(AutoCloseable callback) {
+        try {
+            callback.close();
+        } catch (Throwable e) {
+            LOG.warn("A callback failed; the relay goes on", e);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.afterword.internal.relay;
+
+import dev.afterword.BatchHandler;
+import dev.afterword.Handler;
+import dev.afterword.JsonCodec;
+import dev.afterword.Message;
+import dev.afterword.Outcome;
+import dev.afterword.RejectedException;
+import dev.afterword.Relay;
+import dev.afterword.RetryAfterException;
+import dev.afterword.destination.Capacity;
+import dev.afterword.destination.Delivery;
+import dev.afterword.destination.Sender;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/** Makes senders of the user's handlers. */
+public final class Handlers {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+    private static final Capacity BATCHES = new Capacity(400, 100, Integer.MAX_VALUE, Capacity.ONE_BY_ONE.timeout());
+    private static final String MESSAGE_ID = "afterword.id";
+    private static final String QUEUE = "afterword.queue";
+
+    private final JsonCodec json;
+    private final Events events;
+
+    public Handlers(JsonCodec json, Events events) {
+        this.json = json;
+        this.events = events;
+    }
+
+    public <T> Sender single(Class<T> type, Handler<T> handler) {
+        return batch -> {
+            for (Delivery delivery : batch) {
+                delivery.complete(handle(type, handler, delivery.message()));
+            }
+        };
+    }
+
+    private <T> Outcome handle(Class<T> type, Handler<T> handler, Message<byte[]> message) {
+        MDC.put(MESSAGE_ID, message.id().toString());
+        MDC.put(QUEUE, message.queue());
+        Runnable leave = events.aroundHandler(message);
+        try {
+            handler.handle(decode(type, message));
+            return Outcome.delivered();
+        } catch (Throwable thrown) {
+            return outcomeOf(thrown, message);
+        } finally {
+            leave.run();
+            MDC.remove(MESSAGE_ID);
+            MDC.remove(QUEUE);
+        }
+    }
+
+    /** The first attempt's stack trace is logged; one for every retry would flood the log. */
+    static Outcome outcomeOf(Throwable thrown, Message<?> message) {
+        if (message.attempt() == 1 && !(thrown instanceof RejectedException || thrown instanceof RetryAfterException)) {
+            LOG.warn("Delivering {} threw", message, thrown);
+        }
+        return Outcome.of(thrown);
+    }
+
+    public <T> Sender batch(Class<T> type, BatchHandler<T> handler) {
+        return new Sender() {
+            @Override
+            public void send(List<Delivery> batch) throws Exception {
+                handleBatch(type, handler, batch);
+            }
+
+            @Override
+            public Capacity capacity() {
+                return BATCHES;
+            }
+        };
+    }
+
+    private <T> void handleBatch(Class<T> type, BatchHandler<T> handler, List<Delivery> batch) throws Exception {
+        var decoded = new ArrayList<Delivery>(batch.size());
+        var messages = new ArrayList<Message<T>>(batch.size());
+        for (Delivery delivery : batch) {
+            try {
+                messages.add(decode(type, delivery.message()));
+                decoded.add(delivery);
+            } catch (RejectedException e) {
+                delivery.complete(Outcome.of(e));
+            }
+        }
+        if (messages.isEmpty()) {
+            return;
+        }
+        List<Outcome> outcomes = List.copyOf(handler.handle(Collections.unmodifiableList(messages)));
+        if (outcomes.size() != messages.size()) {
+            throw new IllegalStateException(
+                    "The batch handler returned " + outcomes.size() + " outcomes for " + messages.size() + " messages");
+        }
+        for (int i = 0; i < outcomes.size(); i++) {
+            decoded.get(i).complete(outcomes.get(i));
+        }
+    }
+
+    @SuppressWarnings("unchecked") // the codec returns the type that it was asked for
+    private <T> Message<T> decode(Class<T> type, Message<byte[]> message) {
+        return type == byte[].class
+                ? (Message<T>) message
+                : message.withPayload((T) json.decode(message.payload(), type));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.afterword.internal.relay;
+
+import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Demand;
+import dev.afterword.internal.store.Harvest;
+import dev.afterword.internal.store.WakeUps;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+
+/** The loop that claims: for all queues at once, as often as their appetite and the store's news call for. */
+final class Poller {
+    private static final long MILLISECOND = 1_000_000;
+    private static final int MOST_MESSAGES = 32_768;
+    private static final long MOST_BYTES = 8 << 20;
+    // Under load, passes are spaced out so that each carries more and the database's time goes to the writers.
+    private static final long PAUSE_PER_ARRIVAL = MILLISECOND / 4;
+    private static final long LONGEST_PAUSE = 10 * MILLISECOND;
+
+    private final Context context;
+    private final Claims claims;
+    private final Routes routes;
+    private final Coordination coordination;
+    private final long pollInterval;
+    private long lastDiscovery;
+    private int turn;
+    private int emptyPasses;
+
+    Poller(Context context, Claims claims, Routes routes, Coordination coordination) {
+        this.context = context;
+        this.claims = claims;
+        this.routes = routes;
+        this.coordination = coordination;
+        pollInterval = context.settings().pollInterval().toNanos();
+        lastDiscovery = System.nanoTime() - pollInterval;
+    }
+
+    /** What a pass came to; {@code full} if it was cut short by what the relay could take. */
+    record Pass(Harvest harvest, boolean full) {}
+
+    Pass pass(boolean discover) {
+        long askedAt = System.nanoTime();
+        if (discover || askedAt - lastDiscovery >= pollInterval) {
+            lastDiscovery = askedAt;
+            if (routes.hasPatterns()) {
+                routes.serve(claims.queues());
+            }
+        }
+        // The queue that comes first has first call on a pass's limits, so they take turns.
+        var runners = new ArrayList<>(routes.runners());
+        Collections.rotate(runners, -turn);
+        runners.forEach(coordination::recordPause);
+        List<Demand.Want> wants =
+                runners.stream().map(runner -> runner.want(askedAt)).toList();
+        Holdings holdings = context.holdings();
+        long bytes = Math.min(MOST_BYTES, holdings.freeBytes());
+        Harvest harvest = claims.claim(new Demand(
+                wants,
+                MOST_MESSAGES,
+                bytes,
+                !holdings.hasSuspects(),
+                context.settings().pollInterval()));
+
+        Map<String, List<Claim>> byQueue = harvest.claims().stream().collect(Collectors.groupingBy(Claim::queue));
+        boolean full = false;
+        int lastServed = -1;
+        for (int i = 0; i < runners.size(); i++) {
+            List<Claim> own = byQueue.getOrDefault(runners.get(i).queue(), List.of());
+            runners.get(i).accept(own, harvest, askedAt);
+            if (!own.isEmpty()) {
+                lastServed = i;
+                full |= own.stream().mapToInt(claim -> claim.items().size()).sum()
+                        >= wants.get(i).messages();
+            }
+        }
+        turn = runners.isEmpty() ? 0 : (turn + lastServed + 1) % runners.size();
+        if (!harvest.claims().isEmpty()) {
+            context.settler().raise();
+        }
+        runners.forEach(runner -> runner.book(coordination::book));
+        return new Pass(harvest, full);
+    }
+
+    /** Makes a pass, and waits until the next is called for. */
+    void poll(WakeUps wakeUps) {
+        boolean wasArmed = wakeUps.armed();
+        Pass pass = pass(false);
+        Harvest harvest = pass.harvest();
+        boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
+        emptyPasses = empty ? Math.min(emptyPasses + 1, 30) : 0;
+        if (harvest.more()) {
+            context.poller().await(harvest.arrivals() > 0 ? 0 : MILLISECOND / 2);
+            return;
+        }
+        long pause = pass.full() ? 0 : Math.min(LONGEST_PAUSE, (harvest.arrivals() - 1) * PAUSE_PER_ARRIVAL);
+        LockSupport.parkNanos(pause);
+
+        long backoff = Math.min(pollInterval / 5, MILLISECOND << emptyPasses);
+        long wait = wasArmed && wakeUps.armed() ? pollInterval : backoff - Math.max(0, pause);
+        if (empty && !wasArmed) {
+            wakeUps.arm();
+        }
+        // A message that is due and was not claimed is in someone's hands, so that is no reason to spin.
+        long soonest = empty ? backoff : pass.full() || harvest.arrivals() == 0 ? 0 : MILLISECOND;
+        context.poller().await(Math.min(wait, untilHungry(soonest)));
+    }
+
+    /** Nanoseconds until some queue wants a claim. */
+    long untilHungry(long ifDueNow) {
+        long now = System.nanoTime();
+        long soonest = Gate.NEVER;
+        for (QueueRunner runner : routes.runners()) {
+            long until = runner.untilHungry(now);
+            soonest = Math.min(soonest, until <= 0 ? ifDueNow : until);
+        }
+        return soonest;
+    }
+}

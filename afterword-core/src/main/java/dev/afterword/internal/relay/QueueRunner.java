@@ -1,0 +1,425 @@
+package dev.afterword.internal.relay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.Durations;
+import dev.afterword.Outcome;
+import dev.afterword.Relay;
+import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.Demand;
+import dev.afterword.internal.store.Harvest;
+import dev.afterword.internal.store.Settlement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one queue: takes claims from the poller, gives messages to workers, and turns their outcomes into news for
+ * the settler. Its lock guards all of the queue's state, and no one else's code is called while it is held.
+ */
+final class QueueRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+
+    private final String queue;
+    private final OpenRoute route;
+    private final Context context;
+    private final Buffer buffer;
+    private final Gate gate;
+    private final Crew crew;
+    private final Flights flights = new Flights();
+
+    /** When the store may next have a message for it, if it has one in sight. */
+    private long dueAt;
+
+    private boolean dueInSight;
+    private boolean signalWhenHungry;
+    private boolean alarmSet;
+
+    QueueRunner(String queue, OpenRoute route, Context context) {
+        this.queue = queue;
+        this.route = route;
+        this.context = context;
+        buffer = new Buffer(this, context.holdings());
+        gate = new Gate(queue, route);
+        crew = new Crew(route.capacity().threads());
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    OpenRoute route() {
+        return route;
+    }
+
+    synchronized @Nullable String breakerError() {
+        return gate.breaker.error();
+    }
+
+    synchronized boolean hasFlights() {
+        return flights.size() > 0;
+    }
+
+    synchronized boolean isIdle() {
+        return buffer.isEmpty();
+    }
+
+    // The poller's side.
+
+    synchronized Demand.Want want(long now) {
+        return new Demand.Want(queue, room(now), context.holdings().allowance(buffer.bytes()), route.options());
+    }
+
+    /** Nanoseconds until a claim for this queue is worth making; if that depends on its progress, it will signal. */
+    synchronized long untilHungry(long now) {
+        if (!dueInSight || gate.shut()) {
+            return Gate.NEVER;
+        }
+        if (room(now) > 0) {
+            return dueAt - now;
+        }
+        signalWhenHungry = true;
+        return gate.breaker.isOpen() && !gate.breaker.probeDue(now) ? gate.breaker.untilProbe(now) : Gate.NEVER;
+    }
+
+    // Claims are few and large: ask when half is gone, or when there is nothing left to start.
+    private int room(long now) {
+        int target = gate.target(flights.size(), now);
+        int room = target - flights.size() - buffer.startable();
+        boolean worthIt = room > 0 && (2 * room >= target || buffer.startable() == 0);
+        return worthIt && context.holdings().allowance(buffer.bytes()) > 0 ? room : 0;
+    }
+
+    void accept(List<Claim> claims, Harvest harvest, long askedAt) {
+        List<Settlement.Failed> expired = List.of();
+        synchronized (this) {
+            long now = System.nanoTime();
+            Duration nextDue = harvest.nextDue().get(queue);
+            dueInSight = nextDue != null;
+            dueAt = nextDue == null ? now : now + nextDue.toNanos();
+            gate.paused = harvest.paused().contains(queue);
+            claims.forEach(claim ->
+                    buffer.add(claim, now, askedAt + context.settings().lease().toNanos()));
+            if (gate.breaker.outlasted(now) && !gate.shut()) {
+                expired = expire();
+            }
+            if (buffer.isEmpty()) {
+                return;
+            }
+            if (gate.shut() || (gate.breaker.isOpen() && !gate.breaker.probeDue(now))) {
+                handBackAll();
+            }
+        }
+        expired.forEach(context.events()::failed);
+        dispatch();
+    }
+
+    private List<Settlement.Failed> expire() {
+        Outcome outcome = Outcome.rejected("Unreachable for the whole retry schedule: " + gate.breaker.error());
+        var expired = new ArrayList<Settlement.Failed>();
+        for (Attempt attempt : buffer.remove(waiting -> Verdicts.hasWaited(waiting, gate.breaker.schedule()))) {
+            attempt.state = Attempt.State.ENDED;
+            expired.add(fail(attempt, outcome));
+        }
+        if (expired.isEmpty()) {
+            gate.breaker.noneLeftToExpire();
+        }
+        return expired;
+    }
+
+    synchronized @Nullable String pauseReason() {
+        return gate.pauseReason;
+    }
+
+    synchronized void pauseRecorded() {
+        gate.paused = true;
+        gate.pauseReason = null;
+    }
+
+    /** Books starts under the rate limit, if the queue has run out. The bookkeeper says how long until the first. */
+    void book(Function<Permits.Booking, Duration> bookkeeper) {
+        Permits permits = gate.permits;
+        Permits.Booking booking;
+        synchronized (this) {
+            if (permits == null || buffer.startable() == 0 || !gate.needsPermits(flights.size(), System.nanoTime())) {
+                return;
+            }
+            booking = permits.booking(buffer.startable());
+        }
+        Duration wait = bookkeeper.apply(booking);
+        synchronized (this) {
+            permits.booked(System.nanoTime() + wait.toNanos(), booking.count());
+        }
+        dispatch();
+    }
+
+    // The workers' side.
+
+    /** The worker's next batch; if it is empty, the worker ends. */
+    List<Attempt> take(Worker worker) {
+        List<Attempt> batch;
+        boolean callAnother;
+        synchronized (this) {
+            long now = System.nanoTime();
+            if (worker.thread == null) {
+                crew.arrived(worker, now);
+            }
+            batch = worker.dismissed || worker.turnIsOver(now) ? List.of() : start(worker, now);
+            worker.batch = batch;
+            if (batch.isEmpty()) {
+                crew.left(worker);
+            }
+            callAnother = needsWorker(now);
+        }
+        if (callAnother) {
+            submitWorker();
+        }
+        return batch;
+    }
+
+    private List<Attempt> start(Worker worker, long now) {
+        int most = Math.min(route.capacity().batchSize(), buffer.startable());
+        var batch = new ArrayList<Attempt>(most);
+        while (batch.size() < most && gate.untilStart(flights.size(), now) <= 0) {
+            Attempt attempt = buffer.next(now);
+            if (attempt == null) {
+                break;
+            }
+            attempt.worker = worker;
+            gate.started(attempt);
+            flights.start(attempt, now);
+            batch.add(attempt);
+        }
+        return batch;
+    }
+
+    private void dispatch() {
+        synchronized (this) {
+            if (!needsWorker(System.nanoTime())) {
+                return;
+            }
+        }
+        submitWorker();
+    }
+
+    private boolean needsWorker(long now) {
+        if (buffer.startable() == 0) {
+            return false;
+        }
+        long wait = gate.untilStart(flights.size(), now);
+        if (wait <= 0) {
+            return crew.call();
+        }
+        if (wait != Gate.NEVER && !alarmSet) {
+            alarmSet = true;
+            var unused = context.timer().schedule(this::alarm, wait, TimeUnit.NANOSECONDS);
+        } else if (gate.needsPermits(flights.size(), now)) {
+            context.poller().raise();
+        }
+        return false;
+    }
+
+    private void alarm() {
+        synchronized (this) {
+            alarmSet = false;
+        }
+        dispatch();
+    }
+
+    private void submitWorker() {
+        try {
+            context.executor().execute(new Worker(this));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.debug("The executor took no task for {}; the next tick asks again", queue, e);
+            synchronized (this) {
+                crew.callFailed();
+            }
+        }
+    }
+
+    synchronized boolean keepUntilAbandoned(Attempt attempt, Runnable cancel) {
+        attempt.cancel = cancel;
+        return !attempt.abandoned;
+    }
+
+    void complete(Attempt attempt, Outcome outcome) {
+        end(attempt, outcome, false);
+    }
+
+    private void end(Attempt attempt, Outcome outcome, boolean timedOut) {
+        long now = System.nanoTime();
+        Settlement.Failed failure;
+        boolean breakerChanged;
+        String breakerError;
+        boolean callWorker;
+        synchronized (this) {
+            if (attempt.state != Attempt.State.FLYING) {
+                return;
+            }
+            flights.end(attempt);
+            boolean wasOpen = gate.breaker.isOpen();
+            failure = settle(attempt, outcome);
+            gate.ended(attempt, outcome, timedOut, now);
+            breakerError = gate.breaker.error();
+            breakerChanged = wasOpen != gate.breaker.isOpen();
+            if (timedOut) {
+                abandon(attempt);
+            }
+            if (outcome instanceof Outcome.Unreachable || outcome instanceof Outcome.Gone) {
+                handBackAll();
+            }
+            signal(attempt, now);
+            // A worker that completes its own message is about to come back for the next.
+            Worker worker = requireNonNull(attempt.worker);
+            callWorker = !(worker.thread == Thread.currentThread() && worker.isSending(attempt)) && needsWorker(now);
+        }
+        if (callWorker) {
+            submitWorker();
+        }
+        if (timedOut) {
+            cancel(attempt);
+        }
+        context.events().attempted(attempt.message(), outcome, now - attempt.startedAt);
+        if (failure != null) {
+            context.events().failed(failure);
+        }
+        if (breakerChanged) {
+            context.events().breakerChanged(queue, breakerError);
+            context.heartbeat().raise();
+        }
+    }
+
+    private Settlement.@Nullable Failed settle(Attempt attempt, Outcome outcome) {
+        if (outcome instanceof Outcome.Delivered) {
+            buffer.sent(attempt);
+            return null;
+        }
+        if (outcome instanceof Outcome.Unreachable) {
+            attempt.lease.postpone(attempt);
+            buffer.holdFollowers(attempt, attempt.lease);
+            return null;
+        }
+        return fail(attempt, outcome);
+    }
+
+    private Settlement.Failed fail(Attempt attempt, Outcome outcome) {
+        Settlement.Failed failure = Verdicts.failure(attempt.item, outcome, route.options());
+        attempt.lease.move(failure);
+        buffer.holdFollowers(attempt, attempt.lease);
+        return failure;
+    }
+
+    private void signal(Attempt attempt, long now) {
+        if (attempt.lease.finished() || attempt.lease.hasMoves()) {
+            context.settler().raise();
+        }
+        if (gate.pauseReason != null || attempt.probe) {
+            context.poller().raise();
+        }
+        signalIfHungry(now);
+    }
+
+    private void signalIfHungry(long now) {
+        if (signalWhenHungry && room(now) > 0) {
+            signalWhenHungry = false;
+            context.poller().raise();
+        }
+    }
+
+    // The timer's side.
+
+    void tick() {
+        long now = System.nanoTime();
+        Duration timeout = route.capacity().timeout();
+        List<Attempt> overdue;
+        synchronized (this) {
+            overdue = flights.startedBy(now - timeout.toNanos());
+            buffer.tidy(now, gate.target(flights.size(), now));
+        }
+        for (Attempt attempt : overdue) {
+            end(attempt, Outcome.retry("No outcome within the timeout of " + Durations.format(timeout)), true);
+        }
+        dispatch();
+    }
+
+    /** Starts nothing more, and hands back what it has not started. */
+    synchronized void stop() {
+        gate.stopped = true;
+        handBackAll();
+    }
+
+    /** Gives up the attempts in flight, spending nothing. */
+    void abandonAll() {
+        List<Attempt> flying;
+        synchronized (this) {
+            buffer.handBack(lease -> true);
+            flying = flights.startedBy(System.nanoTime());
+            for (Attempt attempt : flying) {
+                flights.end(attempt);
+                attempt.lease.move(new Settlement.Returned(List.of(attempt.item)));
+                abandon(attempt);
+            }
+        }
+        context.settler().raise();
+        flying.forEach(QueueRunner::cancel);
+    }
+
+    private void abandon(Attempt attempt) {
+        attempt.abandoned = true;
+        crew.dismiss(attempt);
+    }
+
+    private static void cancel(Attempt attempt) {
+        Runnable cancel = attempt.cancel;
+        if (cancel != null) {
+            Events.quietly(cancel::run);
+        }
+    }
+
+    private void handBackAll() {
+        if (buffer.hasUnstarted(flights.size())) {
+            buffer.handBack(lease -> true);
+        }
+        context.settler().raise();
+    }
+
+    // The settler's side.
+
+    synchronized void report(long now, List<Lease.Report> reports) {
+        buffer.report(now, reports);
+    }
+
+    synchronized void recorded(Lease.Report report, boolean lost) {
+        buffer.recorded(report);
+        if (lost) {
+            lose(report.lease());
+        }
+        signalIfHungry(System.nanoTime());
+    }
+
+    synchronized List<Lease> expiringBefore(long time) {
+        return buffer.expiringBefore(time);
+    }
+
+    synchronized void renewed(Lease lease, long until, boolean lost) {
+        if (lost) {
+            lose(lease);
+        } else {
+            lease.expiresAt = until;
+        }
+    }
+
+    // What it still reports is fenced out by the store.
+    private void lose(Lease lease) {
+        if (!lease.lost) {
+            LOG.warn("Lost the lease on messages of {}; they may be delivered twice", queue);
+            lease.lost = true;
+            buffer.handBack(lease::equals);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.afterword.internal.relay;
+
+import dev.afterword.Relay;
+import dev.afterword.admin.Archiver;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A relay's settings, as {@link Relay.Builder} describes them. */
+public record Settings(
+        Duration lease,
+        Duration shutdownGrace,
+        Duration pollInterval,
+        long memory,
+        boolean wakeUps,
+        @Nullable Duration retention,
+        @Nullable Archiver archiver,
+        @Nullable Executor executor) {}

@@ -1,0 +1,5 @@
+/** Numbered, forward-only migrations. */
+@NullMarked
+package dev.afterword.internal.schema;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,25 @@
+package dev.afterword.internal.store;
+
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** One relay's access to a store. One thread claims; another settles and renews. */
+public interface Claims {
+    /** Leases due messages, highest priority first, and makes that durable. */
+    Harvest claim(Demand demand);
+
+    /** Records outcomes, fenced by each claim, and returns the claims found to be lost. It may be repeated. */
+    Set<UUID> settle(List<Settlement> settlements);
+
+    /** Extends leases, and returns the claims found to be lost. */
+    Set<UUID> renew(List<Claim> claims);
+
+    /** The names of the queues that may have messages, for routes with a pattern. */
+    List<String> queues();
+
+    /** How to be woken by a commit, if this store can do that. */
+    default WakeUps wakeUps(Runnable onWake) {
+        return WakeUps.NONE;
+    }
+}

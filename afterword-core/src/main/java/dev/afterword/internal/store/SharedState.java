@@ -1,0 +1,81 @@
+package dev.afterword.internal.store;
+
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Json;
+import dev.afterword.internal.schema.Migrations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Pauses, rate limits and the list of live relays. Beside a table that the user owns, it may not be installed. */
+public final class SharedState {
+    private static final String PAUSE = """
+            insert into afterword.queue (name, paused_at, paused_by) values (?, now(), ?)
+            on conflict (name) do update set paused_at = now(), paused_by = excluded.paused_by
+            where queue.paused_at is null
+            """;
+    private static final String BEAT = """
+            insert into afterword.relay (id, name, alive_until, state) values (?, ?, now() + ?::interval, ?::jsonb)
+            on conflict (id) do update set alive_until = excluded.alive_until, state = excluded.state
+            """;
+    private static final String LEAVE = """
+            delete from afterword.relay where id = ? or alive_until < now() - interval '1 day'
+            """;
+    private static final String RESERVE = """
+            begin isolation level read committed;
+            insert into afterword.allowance as a
+            select name, spacing, clock_timestamp() + count * spacing
+            from (values (?, ?::interval, ?::integer)) as wanted (name, spacing, count)
+            on conflict (name, spacing) do update set next_at = greatest(a.next_at, clock_timestamp()) + ? * a.spacing
+            returning date_part('epoch', next_at - ? * spacing - clock_timestamp());
+            commit
+            """;
+
+    private final Database database;
+
+    public SharedState(Database database) {
+        this.database = database;
+    }
+
+    /**
+     * What a relay says of itself, as the JSON in {@code relay.state}.
+     *
+     * @param table the user's table that it serves, or null for the log
+     * @param routes queue names and patterns
+     * @param rates for each route with a rate limit, that limit in words
+     * @param breakers for each queue whose breaker is open, the error
+     * @param retentionSeconds null if it does not prune
+     */
+    public record RelayState(
+            @Nullable String table,
+            List<String> routes,
+            Map<String, String> rates,
+            Map<String, String> breakers,
+            @Nullable Long retentionSeconds) {}
+
+    public boolean installed() {
+        return Migrations.OUTBOX.installed(database) > 0;
+    }
+
+    /** False if the queue was paused already. */
+    public boolean pause(String queue, String by) {
+        return database.run(PAUSE, queue, by) > 0;
+    }
+
+    public void beat(UUID relay, String name, Duration aliveFor, RelayState state) {
+        database.run(BEAT, relay, name, aliveFor, Json.MAPPER.writeValueAsString(state));
+    }
+
+    public void leave(UUID relay) {
+        database.run(LEAVE, relay);
+    }
+
+    /** Books this many starts, one each {@code spacing}, and returns the time until the first. */
+    public Duration reserve(String allowance, Duration spacing, int count) {
+        double seconds = database.query(RESERVE, row -> row.getDouble(1), allowance, spacing, count, count, count)
+                .get(0);
+        return Duration.ofNanos(Math.max(0, Math.round(seconds * 1e9)));
+    }
+}

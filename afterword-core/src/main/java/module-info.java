@@ -1,0 +1,16 @@
+/** A transactional outbox for PostgreSQL. */
+module dev.afterword {
+    requires static transitive org.jspecify;
+    requires transitive java.sql;
+    requires transitive tools.jackson.databind;
+    requires java.management;
+    requires org.postgresql.jdbc;
+    requires org.slf4j;
+
+    exports dev.afterword;
+    exports dev.afterword.admin;
+    exports dev.afterword.destination;
+
+    opens dev.afterword.internal.store to
+            tools.jackson.databind;
+}
