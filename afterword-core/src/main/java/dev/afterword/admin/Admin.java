@@ -1,10 +1,154 @@
 package dev.afterword.admin;
 
+import dev.afterword.AfterwordException;
+import dev.afterword.destination.Downstream;
+import dev.afterword.destination.Sender;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What operators see and do. It reads the database, so it is right when no relay runs. Thread-safe. */
+/**
+ * What operators see and do. It reads the database, so it is right when no relay runs. Immutable and thread-safe.
+ * Every method throws {@link AfterwordException} if the database cannot be reached or is not migrated.
+ */
 public interface Admin {
+    /** The most that one page or list may hold. */
+    int LONGEST_LIST = 10_000;
+
+    /** Acts under this name in pauses and in the {@linkplain #actions record}; by default the JVM's user. */
+    Admin as(String operator);
+
+    /**
+     * Also looks behind these open destinations, given by queue name or pattern: {@link #doctor} probes them, and
+     * status and replay reach their failed jobs. The supplier is asked on each use; the caller closes the senders.
+     */
+    Admin withSenders(Supplier<Map<String, Sender>> senders);
+
+    /** How long the receivers remember ids, which limits a replay; 30 days by default, as in the inbox. */
+    Admin withInboxMemory(Duration memory);
+
+    Status status();
+
+    /** Dead letters, newest first. {@code after} is null, or the {@code next} of the page before. */
+    StoredMessage.Page dead(Selection selection, @Nullable String after, int limit);
+
+    /** Dead letters grouped by queue and cause: the 100 largest groups, largest first. */
+    List<StoredMessage.Cause> causes(Selection selection);
+
+    /** For one queue or all, the newest jobs that failed behind a {@linkplain #withSenders destination}. */
+    Map<String, List<Downstream.FailedJob>> failedJobs(@Nullable String queue, int limit);
+
+    /** One message, its failed attempts, and why it is not delivered yet. */
+    Optional<StoredMessage.Details> show(UUID id);
+
+    /** The newest messages with this key, in any queue. */
+    List<StoredMessage> withKey(String key, int limit);
+
+    /**
+     * Sends the selected messages again, in short transactions. Of two replays at once, one gets each dead letter.
+     * An interrupt stops it between two transactions.
+     *
+     * @throws AfterwordException before any change, if some are older than the inbox's memory and that is not allowed
+     */
+    Result replay(Selection selection, Replay how);
+
+    /** Gives the selected dead letters up, which lets the messages behind them go. They are pruned as sent ones are. */
+    Result discard(Selection selection, boolean dryRun, LongConsumer progress);
+
+    default Result discard(Selection selection) {
+        return discard(selection, false, done -> {});
+    }
+
+    /** Stops all relays from claiming from this queue. False if it was paused already. */
+    boolean pause(String queue);
+
+    /** False if the queue was not paused. */
+    boolean resume(String queue);
+
     /** Deletes messages sent or discarded longer ago than this, in small batches, and returns how many. */
-    long prune(Duration olderThan, @Nullable Archiver archiver);
+    long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress);
+
+    default long prune(Duration olderThan, @Nullable Archiver archiver) {
+        return prune(olderThan, archiver, done -> {});
+    }
+
+    /** Who replayed, discarded, paused or resumed what, newest first. */
+    List<Action> actions(int limit);
+
+    /** Keeps a status for {@link #history}, for a day. The dashboard calls it every ten seconds. */
+    void remember(Status status);
+
+    /** Lag and throughput over this span, oldest first: of one queue, or the worst lag and the total of all. */
+    List<Sample> history(@Nullable String queue, Duration span);
+
+    /**
+     * Runs the notification if this alert has just begun or stopped firing, in one process of all that report it, and
+     * returns whether it did. If the notification throws, the change is still to be announced.
+     */
+    boolean alert(String name, boolean firing, Runnable notification);
+
+    /** The alerts that were last announced as firing. */
+    Set<String> firingAlerts();
+
+    /** Checks the installation; it sends no message. The worst findings come first. */
+    List<Finding> doctor();
+
+    /**
+     * What a replay or discard did, or in a dry run would do.
+     *
+     * @param jobs failed jobs behind a destination that run again
+     * @param olderThanInboxMemory how many of the messages a receiver may no longer know as repeats
+     * @param copies the ids of the first 1,000 copies, in a replay as new
+     * @param skipped for each id that was named and left alone, the reason
+     */
+    record Result(long messages, long jobs, long olderThanInboxMemory, List<UUID> copies, Map<UUID, String> skipped) {}
+
+    /**
+     * One entry of the record.
+     *
+     * @param action {@code replay}, {@code replay as new}, {@code discard}, {@code pause} or {@code resume}
+     * @param target the selection or queue, in words
+     */
+    record Action(Instant at, String operator, String action, String target, long messages) {}
+
+    /** One point of a chart. */
+    record Sample(Instant at, Duration lag, double sentPerSecond) {}
+
+    /**
+     * The result of one check.
+     *
+     * @param check what was checked, in a word or two
+     * @param remedy null if all is well
+     */
+    record Finding(
+            Level level,
+            String check,
+            String text,
+            @Nullable String remedy) {
+        /** A problem stops or endangers delivery now; a warning may later. */
+        public enum Level {
+            PROBLEM,
+            WARNING,
+            OK
+        }
+
+        public static Finding ok(String check, String text) {
+            return new Finding(Level.OK, check, text, null);
+        }
+
+        public static Finding warning(String check, String text, String remedy) {
+            return new Finding(Level.WARNING, check, text, remedy);
+        }
+
+        public static Finding problem(String check, String text, String remedy) {
+            return new Finding(Level.PROBLEM, check, text, remedy);
+        }
+    }
 }

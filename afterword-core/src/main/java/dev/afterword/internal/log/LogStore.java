@@ -47,7 +47,8 @@ public final class LogStore implements Store {
 
     @Override
     public Admin admin() {
-        return (olderThan, archiver) -> 0;
+        return (Admin) java.lang.reflect.Proxy.newProxyInstance(
+                Admin.class.getClassLoader(), new Class<?>[] {Admin.class}, (proxy, method, arguments) -> 0L);
     }
 
     @Override

@@ -1,0 +1,89 @@
+package dev.afterword.admin;
+
+import dev.afterword.destination.Downstream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outbox at one moment of the database's clock.
+ *
+ * @param queues by name: each that has held a message, is paused, or is named by a live relay
+ * @param relaysKnown false beside a table of your own without Afterword's schema, where relays cannot be listed
+ * @param slots this database's replication slots whose names begin with {@code afterword}
+ */
+public record Status(
+        Instant at, List<QueueStatus> queues, List<LiveRelay> relays, boolean relaysKnown, List<Slot> slots) {
+
+    /** The worst lag of any queue. */
+    public Duration lag() {
+        return queues.stream()
+                .map(QueueStatus::lag)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    /** The dead letters of all queues. */
+    public long dead() {
+        return queues.stream().mapToLong(QueueStatus::dead).sum();
+    }
+
+    public Optional<QueueStatus> queue(String name) {
+        return queues.stream().filter(queue -> queue.name().equals(name)).findFirst();
+    }
+
+    /**
+     * One queue. Each unsent message counts in exactly one of backlog, delayed, dead and held.
+     *
+     * @param lag the age of the oldest message in the backlog, from when it was first due
+     * @param backlog due and unsent: waiting, in flight or between attempts
+     * @param delayed not yet due for the first time
+     * @param held behind a dead letter of their key
+     * @param blockedKeys keys that a dead letter blocks
+     * @param pausedBy the operator or the reason, if it is paused
+     * @param breaker the error, if a relay's breaker is open
+     * @param served whether a live relay has a route for it; true where relays are not known
+     * @param downstream what waits or has failed behind the destination, if it has a queue of its own
+     * @param downstreamError why that could not be read
+     */
+    public record QueueStatus(
+            String name,
+            Duration lag,
+            long backlog,
+            long delayed,
+            long dead,
+            long held,
+            long blockedKeys,
+            long sentLastMinute,
+            @Nullable String pausedBy,
+            @Nullable Instant pausedAt,
+            @Nullable String breaker,
+            boolean served,
+            Downstream.@Nullable Backlog downstream,
+            @Nullable String downstreamError) {
+
+        public boolean paused() {
+            return pausedAt != null;
+        }
+    }
+
+    /**
+     * A relay that has reported in the last 30 seconds.
+     *
+     * @param name its process id and host
+     * @param routes queue names and patterns
+     */
+    public record LiveRelay(UUID id, String name, Instant startedAt, List<String> routes) {}
+
+    /**
+     * A replication slot of capture.
+     *
+     * @param lagBytes WAL that its reader has not confirmed
+     * @param retainedBytes WAL that the server keeps for it
+     */
+    public record Slot(String name, boolean active, long lagBytes, long retainedBytes) {}
+}

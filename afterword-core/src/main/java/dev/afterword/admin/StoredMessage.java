@@ -1,0 +1,73 @@
+package dev.afterword.admin;
+
+import dev.afterword.Message;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message in a list, without its payload.
+ *
+ * @param attempts as in the {@code messages} view, except that in a list of dead letters they count from the last replay
+ * @param finishedAt when it was sent, died or was discarded
+ * @param error of the last failed attempt, with the reply's snippet
+ */
+public record StoredMessage(
+        UUID id,
+        String queue,
+        @Nullable String key,
+        int priority,
+        State status,
+        int attempts,
+        Instant stagedAt,
+        @Nullable Instant finishedAt,
+        @Nullable Integer lastStatusCode,
+        @Nullable String error) {
+
+    /** The {@code status} of the {@code messages} view. A dead letter is {@code FAILED}. */
+    public enum State {
+        PENDING,
+        PROCESSING,
+        COMPLETED,
+        FAILED,
+        DISCARDED;
+
+        /** The name as SQL spells it. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** Part of a list. {@code next} asks for the following page, and is null on the last. */
+    public record Page(
+            List<StoredMessage> messages, @Nullable String next) {}
+
+    /**
+     * Dead letters of one queue that died the same way.
+     *
+     * @param cause the status code or, with none, the error up to its first colon; see {@link Selection#withCause}
+     * @param example the whole error of one of them
+     */
+    public record Cause(String queue, String cause, long count, Instant first, Instant last, String example) {}
+
+    /** A failed attempt. */
+    public record Failure(Instant at, int attempt, @Nullable Integer statusCode, String error) {}
+
+    /**
+     * All that is known of a message.
+     *
+     * @param content its payload, content type and headers
+     * @param failures oldest first; the newest 1,000
+     * @param behind the earlier message of its key that it waits for
+     * @param why one sentence: why it is not delivered yet and what happens next, or when it was
+     */
+    public record Details(
+            StoredMessage message,
+            Message<byte[]> content,
+            List<Failure> failures,
+            @Nullable UUID behind,
+            String why) {}
+}

@@ -1,0 +1,105 @@
+package dev.afterword.internal.admin;
+
+import dev.afterword.Message;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Selection;
+import dev.afterword.admin.Status;
+import dev.afterword.admin.StoredMessage;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The part of administration that depends on where the messages are. {@code Operations} does the rest. */
+public interface StoreAdmin {
+    /** One entry for each queue that the store knows. */
+    List<Figures> figures();
+
+    /** Dead letters, newest first, after the one at this position. */
+    List<Listed> dead(Selection selection, @Nullable Position after, int limit);
+
+    /** The largest groups first. The cause is {@code coalesce(status code, left(split_part(error, ':', 1), 100))}. */
+    List<StoredMessage.Cause> causes(Selection selection, int limit);
+
+    Optional<Found> find(UUID id);
+
+    /** Newest first. */
+    List<StoredMessage> withKey(String key, int limit);
+
+    /** Counts the selected messages, and those of them staged before this time. */
+    Tally count(Selection selection, Instant stagedBefore);
+
+    /** Which of the selection's ids it does select. */
+    Set<UUID> matching(Selection selection);
+
+    /**
+     * Makes the selected messages pending with no attempt spent or, as new, stages copies and discards the dead
+     * originals. A selection given here or to {@link #discard} always has an {@code until}, no later than the start,
+     * so a message that dies or is sent again meanwhile is not taken twice.
+     */
+    Steps replay(Selection selection, boolean asNew);
+
+    Steps discard(Selection deadLetters);
+
+    /**
+     * Deletes what was sent or discarded before this time. Several may run at once. The archiver, if any, gets each
+     * batch before it is deleted, and outside any transaction; what it throws ends the step.
+     */
+    Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver);
+
+    /** Tells sleeping relays to look again. */
+    void wakeRelays();
+
+    /** Checks that are particular to the store, such as rights and indexes. Called once the store's check has passed. */
+    List<Admin.Finding> doctor();
+
+    /** Long work, done one short transaction at a time. */
+    @FunctionalInterface
+    interface Steps {
+        /** Changes up to this many messages. Empty once nothing is left. */
+        Optional<Step> next(int most);
+    }
+
+    /** What one transaction changed, which may be nothing, and the ids of the copies that it staged. */
+    record Step(long messages, List<UUID> copies) {}
+
+    /** See {@link Status.QueueStatus}. {@code oldestDue} is null with no backlog. */
+    record Figures(
+            String queue,
+            @Nullable Instant oldestDue,
+            long backlog,
+            long delayed,
+            long dead,
+            long held,
+            long blockedKeys,
+            long sentLastMinute) {}
+
+    /** A place in the list of dead letters: the time of death, and any id that breaks ties. */
+    record Position(Instant at, UUID tie) {}
+
+    /** A dead letter and its place in the list. */
+    record Listed(StoredMessage message, Position position) {}
+
+    /** A count, and how many of those are old. */
+    record Tally(long messages, long old) {}
+
+    /**
+     * A message and what the store knows of its future.
+     *
+     * @param readyAt if pending, when it is first due or next tried, where known; if processing, when its lease ends
+     * @param retrying whether it has failed since it was staged or replayed
+     * @param behind the earliest unsent message of its key, if that is another
+     * @param blocksKey whether it is a dead letter that later messages of its key wait for
+     */
+    record Found(
+            StoredMessage message,
+            Message<byte[]> content,
+            List<StoredMessage.Failure> failures,
+            @Nullable Instant readyAt,
+            boolean retrying,
+            @Nullable StoredMessage behind,
+            boolean blocksKey) {}
+}
