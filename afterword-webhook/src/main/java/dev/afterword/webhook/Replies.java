@@ -1,0 +1,99 @@
+package dev.afterword.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.afterword.Outcome;
+import dev.afterword.destination.Failures;
+import dev.afterword.destination.ServerUrl;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.eclipse.jetty.client.HttpResponseException;
+import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.http.HttpHeader;
+
+/** Turns what a receiver did into an outcome, in words that hold none of the webhook's secrets. */
+final class Replies {
+    private static final Set<Integer> OVERLOADED = Set.of(429, 502, 503, 504);
+    private static final int GONE = 410;
+    private static final int SNIPPET_CHARACTERS = 500;
+
+    /** Shorter texts are no secrets worth the name, and hiding them would garble ordinary words. */
+    private static final int SHORTEST_SECRET = 8;
+
+    private final Set<Integer> delivered;
+    private final String receiver;
+    private final List<String> secrets;
+
+    Replies(Settings settings, Network network) {
+        delivered = settings.delivered;
+        receiver = settings.url + (network.proxy() == null ? "" : " through " + network.proxy());
+        secrets = secretsOf(settings);
+    }
+
+    Outcome answered(Response response, ByteArrayOutputStream body) {
+        int status = response.getStatus();
+        if (status / 100 == 2 || delivered.contains(status)) {
+            return Outcome.delivered();
+        }
+        String snippet = snippet(body.toString(UTF_8));
+        String error = "HTTP " + status + (status / 100 == 3 ? " (redirects are not followed)" : "")
+                + (snippet.isEmpty() ? "" : ": " + snippet);
+        if (status == GONE) {
+            return new Outcome.Gone(error, status);
+        }
+        Duration after = RetryAfter.parse(response.getHeaders().get(HttpHeader.RETRY_AFTER), Instant.now());
+        return new Outcome.Retry(error, status, after, OVERLOADED.contains(status));
+    }
+
+    Outcome unanswered(Throwable failure) {
+        return Outcome.retry("No reply from " + receiver + ": " + cause(failure));
+    }
+
+    String cannotReach(Throwable failure) {
+        return "Cannot reach " + receiver + ": " + cause(failure);
+    }
+
+    // The client's own texts for these describe the whole request.
+    private String cause(Throwable failure) {
+        if (failure instanceof HttpResponseException bad) {
+            int status = bad.getResponse().getStatus();
+            return status == 0 ? "the answer is not HTTP" : "a broken or refusing answer with the status " + status;
+        }
+        Throwable root = Failures.root(failure);
+        return root instanceof EOFException || root instanceof ClosedChannelException
+                ? "the connection was closed"
+                : snippet(Failures.describe(failure));
+    }
+
+    // Error pages often repeat the path or a header of the request.
+    private String snippet(String text) {
+        String safe = text.strip();
+        for (String secret : secrets) {
+            safe = safe.replace(secret, "***");
+        }
+        return safe.codePointCount(0, safe.length()) <= SNIPPET_CHARACTERS
+                ? safe
+                : safe.substring(0, safe.offsetByCodePoints(0, SNIPPET_CHARACTERS)) + "…";
+    }
+
+    private static List<String> secretsOf(Settings settings) {
+        Stream<String> inUrl = Stream.of(settings.url.path(), Objects.toString(settings.url.query(), ""))
+                .flatMap(part -> Stream.of(part.split("[/&=]")))
+                .flatMap(part -> Stream.of(part, ServerUrl.decode(part)));
+        Stream<String> inHeaders = settings.headers.values().stream().flatMap(value -> Stream.of(value.split(" ")));
+        return Stream.of(inUrl, inHeaders, settings.credentials.stream())
+                .flatMap(Function.identity())
+                .filter(text -> text.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+}

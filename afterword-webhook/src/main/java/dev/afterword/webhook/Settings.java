@@ -1,0 +1,54 @@
+package dev.afterword.webhook;
+
+import dev.afterword.destination.CloudEvents;
+import dev.afterword.destination.ServerUrl;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Webhook} describes. It is changed only between {@link #copy} and being given to one. */
+final class Settings {
+    final ServerUrl url;
+    final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    List<WebhookSecret> secrets = List.of();
+    List<String> credentials = List.of();
+    Set<Integer> delivered = Set.of();
+    Duration timeout = Duration.ofSeconds(15);
+
+    @Nullable
+    String idempotencyHeader;
+
+    @Nullable
+    CloudEvents cloudEvents;
+
+    @Nullable
+    ServerUrl proxy;
+
+    @Nullable
+    SSLContext tls;
+
+    WebhookRequest.@Nullable Factory<byte[]> factory;
+
+    Settings(ServerUrl url) {
+        this.url = url;
+    }
+
+    Settings copy() {
+        var copy = new Settings(url);
+        copy.headers.putAll(headers);
+        copy.secrets = secrets;
+        copy.credentials = credentials;
+        copy.delivered = delivered;
+        copy.timeout = timeout;
+        copy.idempotencyHeader = idempotencyHeader;
+        copy.cloudEvents = cloudEvents;
+        copy.proxy = proxy;
+        copy.tls = tls;
+        copy.factory = factory;
+        return copy;
+    }
+}
