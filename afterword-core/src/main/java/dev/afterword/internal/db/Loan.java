@@ -4,6 +4,7 @@ import dev.afterword.AfterwordException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,7 +12,8 @@ import org.slf4j.LoggerFactory;
 /** A borrowed connection. Closing rolls back what was not committed, and restores its settings. */
 final class Loan implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Loan.class);
-    private static final String READ_ONLY = "25006";
+    // What a standby answers to a write, and to a question about the WAL.
+    private static final Set<String> STANDBY = Set.of("25006", "55000");
     private static final String ABORTED = "25P02";
 
     private final Connection connection;
@@ -56,7 +58,7 @@ final class Loan implements AutoCloseable {
     /** Leaves no half-run script open, and throws away a connection to a server that has become a standby. */
     void recoverFrom(SQLException failure) {
         try {
-            if (READ_ONLY.equals(failure.getSQLState())) {
+            if (STANDBY.contains(String.valueOf(failure.getSQLState()))) {
                 connection.abort(Runnable::run);
             }
             // On an aborted connection this fails, which tells the pool to drop it.

@@ -30,12 +30,13 @@ import java.util.stream.Collectors;
 final class LogClaims implements Claims {
     private static final int SEAL_LIMIT = 65_536;
 
-    // Sealing need not wait for the disk: nothing is sent before a claim, whose commit covers it.
+    // Sealed messages are durable, so a claim that is lost in a crash costs only a duplicate.
     private static final String SEAL_AND_CLAIM = """
             begin isolation level read committed;
-            select *, clock_timestamp() as now, set_config('synchronous_commit', 'off', true) from afterword.seal(?);
+            select *, clock_timestamp() as now from afterword.seal(?);
             commit;
             begin isolation level read committed;
+            set local synchronous_commit = off;
             select * from afterword.claim(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
             commit
             """;

@@ -15,8 +15,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Puts settlements into the words of the schema's {@code settle}. */
 final class LogSettling {
+    // A settlement that is lost in a crash costs only a duplicate.
     private static final String SETTLE = """
             begin isolation level read committed;
+            set local synchronous_commit = off;
             select afterword.settle(?::uuid[], ?::uuid[], ?::json, ?);
             commit
             """;

@@ -8,12 +8,9 @@ import dev.afterword.internal.store.WakeUps;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
-import org.postgresql.PGConnection;
-import org.postgresql.PGNotification;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +37,11 @@ final class LogWakeUps implements WakeUps {
                 else 'OTHER' end
             """;
     private static final String UNLOCK = "select pg_advisory_unlock('afterword.log'::regclass::oid::integer, 0)";
+
+    private static final String ANNOUNCE = "select afterword.announce()";
+    private static final String RESET = "unlisten *; reset idle_session_timeout";
+    // Any statement brings in the notifications that are waiting, and keeps the session alive.
+    private static final String HEAR = "select";
 
     private enum Holder {
         NONE,
@@ -102,29 +104,26 @@ final class LogWakeUps implements WakeUps {
     }
 
     private boolean listen(Connection connection) throws SQLException {
-        PGConnection notifications = connection.unwrap(PGConnection.class);
+        var doorbell = new Doorbell(connection);
         String channel = Sql.query(connection, database.sql(CHANNEL), row -> row.getString(1))
                 .get(0);
         Sql.run(connection, "listen " + channel);
         try {
-            if (!hears(notifications, channel)) {
+            if (!hears(connection, doorbell, channel)) {
                 return false;
             }
             Sql.run(connection, LET_GO_IF_FROZEN);
-            serve(connection, notifications);
+            serve(connection, doorbell);
             return true;
         } finally {
             // On a broken connection this fails through the pool's wrapper, which tells the pool to drop it.
-            Sql.run(connection, "unlisten *; reset idle_session_timeout");
-            if (holder == Holder.MINE) {
-                Sql.run(connection, database.sql(UNLOCK + "; select afterword.announce()"));
-            }
+            Sql.run(connection, database.sql(holder == Holder.MINE ? UNLOCK + "; " + RESET : RESET));
         }
     }
 
     // Behind a transaction pooler the lock would leak, and there a notification from elsewhere never arrives. It is
     // sent from another thread, so that a pool of one gets its connection back.
-    private boolean hears(PGConnection notifications, String channel) throws SQLException {
+    private boolean hears(Connection connection, Doorbell doorbell, String channel) throws SQLException {
         String word = UUID.randomUUID().toString();
         Threads.daemon("afterword-wake-up-test", () -> {
                     try {
@@ -136,54 +135,69 @@ final class LogWakeUps implements WakeUps {
                 .start();
         long until = System.nanoTime() + TEST_PATIENCE;
         while (!closed && until - System.nanoTime() > 0) {
-            if (Stream.of(notifications.getNotifications(SLICE_MILLIS)).anyMatch(n -> word.equals(n.getParameter()))) {
-                return true;
+            if (doorbell.await(SLICE_MILLIS)) {
+                Sql.run(connection, HEAR);
+                if (doorbell.take().contains(word)) {
+                    return true;
+                }
             }
         }
         return false;
     }
 
-    private void serve(Connection connection, PGConnection notifications) throws SQLException {
+    private void serve(Connection connection, Doorbell doorbell) throws SQLException {
         String tryLock = database.sql(TRY_LOCK);
         String unlock = database.sql(UNLOCK);
-        long lastSpoke = System.nanoTime();
         while (!closed) {
-            if (holder == Holder.NONE && !wanted) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(SLICE_MILLIS));
+            if (!wanted) {
+                LockSupport.parkNanos(KEEP_ALIVE);
             }
-            boolean overdue = System.nanoTime() - lastSpoke > KEEP_ALIVE;
-            if (holder == Holder.NONE ? wanted : overdue && holder == Holder.OTHER) {
-                wanted = false;
-                holder = Sql.query(connection, tryLock, row -> Holder.valueOf(row.getString(1)))
-                        .get(0);
-                lastSpoke = System.nanoTime();
-                if (armed()) {
-                    onWake.run();
-                }
-            } else if (overdue) {
-                Sql.run(connection, "select");
-                lastSpoke = System.nanoTime();
+            if (!wanted) {
+                Sql.run(connection, HEAR);
+                heard(doorbell);
+                continue;
             }
-            if (!wanted || armed()) {
-                receive(connection, notifications.getNotifications(armed() ? SLICE_MILLIS : -1), unlock);
+            holder = Sql.query(connection, tryLock, row -> Holder.valueOf(row.getString(1)))
+                    .get(0);
+            if (!heard(doorbell) && armed()) {
+                onWake.run();
+                sleep(connection, doorbell);
+            }
+            Holder was = holder;
+            holder = Holder.NONE;
+            wanted = false;
+            if (was != Holder.NONE) {
+                onWake.run();
+                // Another relay that sleeps behind this lock must learn that it is gone.
+                Sql.run(
+                        connection,
+                        was == Holder.OTHER ? HEAR : closed ? unlock + "; " + database.sql(ANNOUNCE) : unlock);
+                heard(doorbell);
             }
         }
     }
 
-    private void receive(Connection connection, PGNotification[] received, String unlock) throws SQLException {
-        if (received.length == 0) {
-            return;
+    /** Returns at a notification. Behind another relay's lock it also returns now and then, as that relay may die. */
+    private void sleep(Connection connection, Doorbell doorbell) throws SQLException {
+        long lastSpoke = System.nanoTime();
+        while (!closed && !doorbell.await(SLICE_MILLIS)) {
+            if (System.nanoTime() - lastSpoke > KEEP_ALIVE) {
+                Sql.run(connection, HEAR);
+                if (heard(doorbell) || holder == Holder.OTHER) {
+                    return;
+                }
+                lastSpoke = System.nanoTime();
+            }
         }
-        Holder was = holder;
-        holder = Holder.NONE;
-        wanted = false;
-        if (Stream.of(received)
-                .anyMatch(notification -> !notification.getParameter().isEmpty())) {
+    }
+
+    /** Whether any notification has come. Those of writers are empty. */
+    private boolean heard(Doorbell doorbell) throws SQLException {
+        List<String> words = doorbell.take();
+        if (words.stream().anyMatch(word -> !word.isEmpty())) {
             onOldParcels.run();
+            onWake.run();
         }
-        onWake.run();
-        if (was == Holder.MINE) {
-            Sql.run(connection, unlock);
-        }
+        return !words.isEmpty();
     }
 }

@@ -71,10 +71,6 @@ begin
         perform afterword.lock_lanes();
     end if;
     moment := clock_timestamp();
-    -- A writer that commits asynchronously is durable once this commit is, and only then may its message be sent.
-    if current_setting('synchronous_commit') in ('off', 'local') then
-        perform set_config('synchronous_commit', 'on', true);
-    end if;
 
     for q in
         select * from (

@@ -112,6 +112,13 @@ begin
     if pg_current_xact_id_if_assigned() is not null then
         raise 'seal must be first in its transaction';
     end if;
+    -- A writer that commits asynchronously may not be durable yet, and then its message must not be sent. Parcels
+    -- become visible only once this commit is durable, which it need not wait for if all that it saw is on disk.
+    perform set_config('synchronous_commit', case
+        when current_setting('synchronous_standby_names') <> '' then 'on'
+        when to_regproc('aurora_version') is not null then 'on' -- which refuses questions about the WAL
+        when pg_current_wal_flush_lsn() >= pg_current_wal_insert_lsn() then 'off'
+        else 'on' end, true);
     new_version := coalesce(previous.version, 0) + 1;
     more := sealed = most;
     gaps_unread := more and last_read <= old_high;

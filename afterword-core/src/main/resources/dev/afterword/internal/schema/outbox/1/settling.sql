@@ -36,8 +36,6 @@ declare
     emptied afterword.parcel[];
     handed_back boolean := false;
 begin
-    -- Losing this commit in a crash costs only a duplicate, and the next claim makes it durable.
-    perform set_config('synchronous_commit', 'off', true);
     if in_lanes then
         perform afterword.lock_lanes();
     end if;

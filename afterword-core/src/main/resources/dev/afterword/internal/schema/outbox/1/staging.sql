@@ -121,7 +121,8 @@ begin
     loop
         -- The statement's snapshot is older than the draw, so only a reset sequence gives a number under the cursor.
         insert into afterword.log
-        select seq, clock_timestamp(), id, deliver_at, priority, queue, key, dedupe_key, content_type, headers, bytes
+        select seq, clock_timestamp(), id, deliver_at, priority, true, queue, key, dedupe_key, content_type, headers,
+            bytes
         from (select nextval('afterword.log_seq') as seq) drawn, afterword.sealed_up_to()
         where seq > high;
         if found then
@@ -129,6 +130,26 @@ begin
         end if;
         perform afterword.repair_sequence();
     end loop;
+end $$;
+
+-- Appends checked messages in order, leaving out the repeats: those whose id is not their candidate.
+create function afterword.append(
+    ids uuid[], candidates uuid[], queues text[], payloads bytea[], keys text[], dedupe_keys text[],
+    priorities integer[], deliver_ats timestamptz[], all_headers json[], content_types text[])
+returns void language plpgsql as $$
+begin
+    perform pg_current_xact_id();
+    -- Later numbers are higher still, so one look at the sequence covers the batch.
+    if (select last_value - (not is_called)::integer < high from afterword.log_seq, afterword.sealed_up_to()) then
+        perform afterword.repair_sequence();
+    end if;
+    insert into afterword.log
+    select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0),
+        row_number() over (order by n) = 1, queue, key, dedupe_key, nullif(type, 'application/json'), headers, payload
+    from unnest(ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
+        with ordinality as m (id, candidate, queue, payload, key, dedupe_key, priority, deliver_at, headers, type, n)
+    where id = candidate
+    order by n;
 end $$;
 
 -- Stages one message for each element, in order, and returns their ids. A null array stands for all nulls.
@@ -143,7 +164,6 @@ declare
     ids uuid[];
     problem text;
     repeatable record;
-    writer xid8 := pg_current_xact_id();
 begin
     -- Whoever may call stage may call this, so that an application needs one grant.
     if not has_function_privilege(
@@ -168,17 +188,8 @@ begin
         ids[repeatable.n] := afterword.reserve(repeatable.queue, repeatable.key, repeatable.id);
     end loop;
 
-    -- Later numbers are higher still, so one look at the sequence covers the batch.
-    if (select last_value - (not is_called)::integer < high from afterword.log_seq, afterword.sealed_up_to()) then
-        perform afterword.repair_sequence();
-    end if;
-    insert into afterword.log
-    select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0), queue, key,
-        dedupe_key, nullif(type, 'application/json'), headers, payload
-    from unnest(ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
-        with ordinality as m (id, candidate, queue, payload, key, dedupe_key, priority, deliver_at, headers, type, n)
-    where id = candidate
-    order by n;
+    perform afterword.append(
+        ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers::json[], content_types);
     return coalesce(ids, '{}');
 end $$;
 
@@ -193,8 +204,6 @@ begin
     return null;
 end $$;
 
--- Deferred, or one long transaction would keep relays from sleeping. The condition holds once in a transaction.
-create constraint trigger wake_relays after insert on afterword.log initially deferred for each row
-when (case when current_setting('afterword_wake.armed', true) = 'afterword.log' then false
-    else set_config('afterword_wake.armed', 'afterword.log', true) is not null end)
-execute function afterword.wake_relays();
+-- Deferred, or one long transaction would keep relays from sleeping.
+create constraint trigger wake_relays after insert on afterword.log initially deferred
+for each row when (new.wakes) execute function afterword.wake_relays();

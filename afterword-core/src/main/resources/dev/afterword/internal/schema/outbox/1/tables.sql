@@ -12,6 +12,7 @@ create table afterword.log (
     id uuid not null,
     deliver_at timestamptz,
     priority integer not null,
+    wakes boolean not null default true, -- false for all but one row of a batch, which need not wake relays
     queue text collate "C" not null,
     key text collate "C",
     dedupe_key text collate "C",
