@@ -1,0 +1,5 @@
+/** What workloads and contenders are made of. */
+@NullMarked
+package dev.afterword.bench.harness;
+
+import org.jspecify.annotations.NullMarked;

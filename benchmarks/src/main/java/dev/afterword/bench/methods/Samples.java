@@ -1,0 +1,31 @@
+package dev.afterword.bench.methods;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Measurements of one thing. */
+public final class Samples {
+    private final double[] sorted;
+
+    public Samples(double[] values) {
+        sorted = values.clone();
+        Arrays.sort(sorted);
+    }
+
+    public static Samples of(List<Double> values) {
+        return new Samples(values.stream().mapToDouble(Double::doubleValue).toArray());
+    }
+
+    /** The seconds since this reading of {@link System#nanoTime}. */
+    public static double secondsSince(long start) {
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    public double median() {
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    public double p99() {
+        return sorted[(int) Math.ceil(sorted.length * 0.99) - 1];
+    }
+}

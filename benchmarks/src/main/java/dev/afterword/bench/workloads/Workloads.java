@@ -1,0 +1,14 @@
+package dev.afterword.bench.workloads;
+
+import dev.afterword.bench.harness.Workload;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every workload, in the order of a run. */
+public final class Workloads {
+    private Workloads() {}
+
+    public static List<Workload> all() {
+        return Stream.of(Drains.all(), Commits.all()).flatMap(List::stream).toList();
+    }
+}
