@@ -1,6 +1,7 @@
 /** A transactional outbox for PostgreSQL. */
 module dev.afterword {
     requires static transitive org.jspecify;
+    requires static jakarta.validation;
     requires transitive java.sql;
     requires transitive tools.jackson.databind;
     requires java.management;
