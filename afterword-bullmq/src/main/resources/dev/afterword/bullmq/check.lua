@@ -1,0 +1,2 @@
+-- Fails unless this server is fit to hold jobs.
+return refuseEviction() or {}
