@@ -7,6 +7,7 @@ begin
     piece.ready_at := clock_timestamp() + wait;
     if wait is null then
         piece.dead_at := clock_timestamp();
+        piece.cause := coalesce(piece.status_code::text, left(split_part(piece.error, ':', 1), 100));
         if skips_dead then
             piece.slot := null;
             piece.key := null;

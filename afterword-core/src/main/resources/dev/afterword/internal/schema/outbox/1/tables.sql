@@ -21,7 +21,7 @@ create table afterword.log (
     payload bytea not null
 );
 create index log_by_id on afterword.log (id);
-create index log_by_key on afterword.log (key) where key is not null;
+create index log_by_key on afterword.log (key, seq) where key is not null;
 
 -- A key is pruned with its message.
 create table afterword.dedupe (
@@ -68,7 +68,8 @@ create table afterword.parcel (
     place bigint,
     -- The last failure, for a parcel of one.
     status_code integer,
-    error text
+    error text,
+    cause text collate "C" -- what dead letters are grouped by
 ) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
 create index parcel_ready on afterword.parcel (queue, priority desc, ready_at, lower(seqs)) where ready_at is not null;
 create index parcel_lane on afterword.parcel (queue, slot, key, place, lower(seqs)) where slot is not null;
