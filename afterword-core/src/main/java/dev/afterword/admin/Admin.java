@@ -31,7 +31,7 @@ public interface Admin {
      */
     Admin withSenders(Supplier<Map<String, Sender>> senders);
 
-    /** How long the receivers remember ids, which limits a replay; 30 days by default, as in the inbox. */
+    /** How long the receivers remember ids, which limits a replay; by default 30 days, or less if an inbox in this database forgets sooner. */
     Admin withInboxMemory(Duration memory);
 
     Status status();

@@ -1,6 +1,7 @@
 package dev.afterword.admin;
 
 import dev.afterword.internal.Limits;
+import dev.afterword.internal.RoutePatterns;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -28,7 +29,8 @@ public record Selection(
     public Selection {
         ids = List.copyOf(new LinkedHashSet<>(ids));
         Limits.checkBetween("The number of ids", ids.size(), 0, Limits.BATCH_MESSAGES);
-        if (queue != null) {
+        Limits.checkKey("queue name", queue);
+        if (queue != null && RoutePatterns.isPattern(queue)) {
             Limits.checkQueue(queue);
         }
         if (cause != null && sent) {

@@ -1,6 +1,7 @@
 package dev.afterword.internal.log;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.internal.admin.Operations;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Claims;
@@ -47,8 +48,7 @@ public final class LogStore implements Store {
 
     @Override
     public Admin admin() {
-        return (Admin) java.lang.reflect.Proxy.newProxyInstance(
-                Admin.class.getClassLoader(), new Class<?>[] {Admin.class}, (proxy, method, arguments) -> 0L);
+        return new Operations(database, this, new LogAdmin(database));
     }
 
     @Override

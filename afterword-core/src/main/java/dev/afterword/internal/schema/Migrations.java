@@ -12,11 +12,14 @@ import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The versions of one part of the schema. Version n is the files in the resource folder {@code <part>/<n>}. */
 public final class Migrations {
+    public static final Migrations INBOX = new Migrations("inbox", List.of(), List.of(List.of("inbox")));
     public static final Migrations OUTBOX = new Migrations(
             "outbox",
+            List.of(INBOX),
             List.of(List.of(
                     "tables",
                     "shared",
@@ -26,6 +29,8 @@ public final class Migrations {
                     "claiming",
                     "settling",
                     "messages",
+                    "status",
+                    "mending",
                     "rights")));
 
     public static final String REMEDY = "Run `afterword migrate`, or call migrate() in Java.";
@@ -55,9 +60,11 @@ public final class Migrations {
             """;
 
     private final String part;
+    private final List<Migrations> companions;
     private final List<List<String>> versions;
 
-    private Migrations(String part, List<List<String>> versions) {
+    private Migrations(String part, List<Migrations> companions, List<List<String>> versions) {
+        this.companions = companions;
         this.part = part;
         this.versions = versions;
     }
@@ -77,19 +84,27 @@ public final class Migrations {
             // A frozen instance must not keep the others from starting.
             Sql.run(tx, "set local idle_in_transaction_session_timeout = '30s'");
             Sql.run(tx, LOCK, database.schema());
-            int installed = installed(database, tx);
-            refuseNewer(database, installed);
-            if (installed < latest()) {
-                if (!Sql.query(tx, SERVER, row -> row.getBoolean(1)).get(0)) {
-                    throw new AfterwordException("Afterword needs PostgreSQL 14 or later, and a UTF8 database");
-                }
-                try (var statement = tx.createStatement()) {
-                    statement.setEscapeProcessing(false);
-                    statement.execute(script(database.schema(), installed));
-                }
-            }
-            return latest() - installed;
+            return apply(database, tx);
         });
+    }
+
+    private int apply(Database database, Connection tx) throws SQLException {
+        int applied = 0;
+        for (Migrations companion : companions) {
+            applied += companion.apply(database, tx);
+        }
+        int installed = installed(database, tx);
+        refuseNewer(database, installed);
+        if (installed < latest()) {
+            if (!Sql.query(tx, SERVER, row -> row.getBoolean(1)).get(0)) {
+                throw new AfterwordException("Afterword needs PostgreSQL 14 or later, and a UTF8 database");
+            }
+            try (var statement = tx.createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.execute(prepared(database.schema(), steps(installed)));
+            }
+        }
+        return applied + latest() - installed;
     }
 
     /** Throws unless the installed version is this code's. */
@@ -103,17 +118,28 @@ public final class Migrations {
         }
     }
 
-    /** The SQL that leads from this version to the latest. */
+    /** The SQL that leads from this version to the latest, with the parts that are installed beside this one. */
     public String script(String schema, int installed) {
         Limits.checkSchema(schema);
-        var script = new StringBuilder(PREPARE);
+        return prepared(
+                schema,
+                companions.stream().map(other -> other.steps(0)).collect(Collectors.joining()) + steps(installed));
+    }
+
+    private static String prepared(String schema, String steps) {
+        return CREATE_SCHEMA.formatted(schema) + Database.inSchema(schema, PREPARE + steps);
+    }
+
+    private String steps(int installed) {
+        var steps = new StringBuilder();
         for (int version = installed + 1; version <= latest(); version++) {
             for (String file : versions.get(version - 1)) {
-                script.append('\n').append(read(part + "/" + version + "/" + file + ".sql"));
+                steps.append('\n').append(read(part + "/" + version + "/" + file + ".sql"));
             }
-            script.append("\ninsert into afterword.schema_version values ('%s', %d);\n".formatted(part, version));
+            steps.append("\ninsert into afterword.schema_version values ('%s', %d) on conflict do nothing;\n"
+                    .formatted(part, version));
         }
-        return CREATE_SCHEMA.formatted(schema) + Database.inSchema(schema, script.toString());
+        return steps.toString();
     }
 
     private int installed(Database database, Connection connection) throws SQLException {

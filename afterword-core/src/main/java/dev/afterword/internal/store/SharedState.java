@@ -2,11 +2,14 @@ package dev.afterword.internal.store;
 
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
+import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Pauses, rate limits and the list of live relays. Beside a table that the user owns, it may not be installed. */
@@ -15,6 +18,19 @@ public final class SharedState {
             insert into afterword.queue (name, paused_at, paused_by) values (?, now(), ?)
             on conflict (name) do update set paused_at = now(), paused_by = excluded.paused_by
             where queue.paused_at is null
+            """;
+    private static final String RESUME = """
+            update afterword.queue set paused_at = null, paused_by = null where name = ? and paused_at is not null
+            """;
+    private static final String PAUSES =
+            "select name, paused_at, paused_by from afterword.queue where paused_at is not null";
+    private static final String LIVE = """
+            select id, name, started_at, state from afterword.relay
+            where alive_until > now() and state ->> 'table' is not distinct from ? order by started_at
+            """;
+    private static final String TIDY = """
+            delete from afterword.allowance where ctid = any (array(
+                select ctid from afterword.allowance where next_at < now() - interval '1 hour' for update skip locked))
             """;
     private static final String BEAT = """
             insert into afterword.relay (id, name, alive_until, state) values (?, ?, now() + ?::interval, ?::jsonb)
@@ -55,6 +71,12 @@ public final class SharedState {
             Map<String, String> breakers,
             @Nullable Long retentionSeconds) {}
 
+    /** A relay that has reported lately. */
+    public record LiveRelay(UUID id, String name, Instant startedAt, RelayState state) {}
+
+    /** Who paused a queue, or why. */
+    public record Pause(Instant at, String by) {}
+
     public boolean installed() {
         return Migrations.OUTBOX.installed(database) > 0;
     }
@@ -62,6 +84,39 @@ public final class SharedState {
     /** False if the queue was paused already. */
     public boolean pause(String queue, String by) {
         return database.run(PAUSE, queue, by) > 0;
+    }
+
+    /** False if the queue was not paused. */
+    public boolean resume(String queue) {
+        return database.run(RESUME, queue) > 0;
+    }
+
+    public Map<String, Pause> pauses() {
+        return database
+                .query(
+                        PAUSES,
+                        row -> Map.entry(
+                                row.getString("name"),
+                                new Pause(Sql.instant(row, "paused_at"), row.getString("paused_by"))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** The live relays of this table, or with null of the log. */
+    public List<LiveRelay> relays(@Nullable String table) {
+        return database.query(
+                LIVE,
+                row -> new LiveRelay(
+                        row.getObject("id", UUID.class),
+                        row.getString("name"),
+                        Sql.instant(row, "started_at"),
+                        Json.MAPPER.readValue(row.getString("state"), RelayState.class)),
+                table);
+    }
+
+    /** Forgets rate limits that are no longer in use. */
+    public void tidy() {
+        database.run(TIDY);
     }
 
     public void beat(UUID relay, String name, Duration aliveFor, RelayState state) {

@@ -1,22 +1,40 @@
-create view afterword.messages as
-select m.id, m.queue, m.key, m.priority,
-    case when m.content_type is null then convert_from(m.payload, 'UTF8')::json end as payload,
-    state.status,
-    (failed.attempts + (state.status in ('completed', 'processing'))::integer)::integer as attempts,
-    m.created_at, last_failure.status_code as last_status_code, last_failure.error as error_message,
-    m.deliver_at, m.headers, coalesce(m.content_type, 'application/json') as content_type, m.payload as payload_bytes
+-- The receipt that names this message, if one does.
+create function afterword.receipt_holding(seq bigint) returns setof afterword.receipt language sql stable as $$
+    select * from afterword.receipt where discarded = true and lower(seqs) = seq
+    union all
+    (select * from afterword.receipt
+     where discarded = false and lower(seqs) between afterword.block_start(seq) and seq and seqs @> seq
+     order by lower(seqs) desc)
+    limit 1
+$$;
+
+-- Each message, and the place that it is in.
+create view afterword.stored as
+select m.*, state.status,
+    ((select count(*) from afterword.failure where seq = m.seq)
+        + (state.status in ('completed', 'processing'))::integer)::integer as attempts,
+    last_failure.status_code, last_failure.error, p.dead_at, p.slot, p.place, coalesce(p.replayed, false) as replayed,
+    coalesce(p.attempts > 0, false) as retrying,
+    case when p.token is not null and state.status = 'pending' then null -- its lease has run out
+        when p.id is null then m.deliver_at else p.ready_at end as ready_at
 from afterword.log m
 left join lateral afterword.parcel_holding(m.seq) p on true
 cross join lateral (
     select case
         when p.dead_at is not null then 'failed'
-        when p.token is not null and p.ready_at > clock_timestamp() then 'processing'
+        when p.token is not null and p.ready_at > statement_timestamp() then 'processing'
         when p.id is not null or m.seq > (select high from afterword.sealed_up_to())
             or (select range_agg(seqs) from afterword.gap) @> m.seq then 'pending'
         when exists (select from afterword.receipt where discarded = true and lower(seqs) = m.seq) then 'discarded'
         else 'completed'
     end as status) state
-cross join lateral (select count(*) as attempts from afterword.failure where seq = m.seq) failed
 left join lateral (
     select status_code, error from afterword.failure where seq = m.seq order by failed_at desc limit 1
 ) last_failure on true;
+
+create view afterword.messages as
+select id, queue, key, priority,
+    case when content_type is null then convert_from(payload, 'UTF8')::json end as payload,
+    status, attempts, created_at, status_code as last_status_code, error as error_message,
+    deliver_at, headers, coalesce(content_type, 'application/json') as content_type, payload as payload_bytes
+from afterword.stored;

@@ -1,0 +1,284 @@
+package dev.afterword.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.Message;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Archiver;
+import dev.afterword.admin.Replay;
+import dev.afterword.admin.Selection;
+import dev.afterword.admin.Status;
+import dev.afterword.admin.StoredMessage;
+import dev.afterword.destination.Downstream;
+import dev.afterword.destination.Sender;
+import dev.afterword.internal.Limits;
+import dev.afterword.internal.RoutePatterns;
+import dev.afterword.internal.Texts;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.inbox.InboxMemory;
+import dev.afterword.internal.store.SharedState;
+import dev.afterword.internal.store.Store;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** {@link Admin} on any store. */
+public final class Operations implements Admin {
+    private static final int CAUSES = 100;
+    private static final int OPERATOR_CHARACTERS = 200;
+
+    private final Scope scope;
+    private final History history;
+    private final AlertStates alerts;
+    private final String operator;
+    private final Supplier<Map<String, Sender>> senders;
+    private final @Nullable Duration inboxMemory;
+
+    public Operations(Database database, Store store, StoreAdmin messages) {
+        scope = new Scope(database, store, messages, new SharedState(database));
+        history = new History(scope);
+        alerts = new AlertStates(scope);
+        operator = System.getProperty("user.name");
+        senders = Map::of;
+        inboxMemory = null;
+    }
+
+    private Operations(
+            Operations base, String operator, Supplier<Map<String, Sender>> senders, @Nullable Duration inboxMemory) {
+        scope = base.scope;
+        history = base.history;
+        alerts = base.alerts;
+        this.operator = operator;
+        this.senders = senders;
+        this.inboxMemory = inboxMemory;
+    }
+
+    @Override
+    public Admin as(String name) {
+        if (name.isBlank()) {
+            throw new IllegalArgumentException("The operator's name is blank");
+        }
+        return new Operations(this, Texts.clean(name, OPERATOR_CHARACTERS), senders, inboxMemory);
+    }
+
+    @Override
+    public Admin withSenders(Supplier<Map<String, Sender>> value) {
+        return new Operations(this, operator, requireNonNull(value, "The senders are null"), inboxMemory);
+    }
+
+    @Override
+    public Admin withInboxMemory(Duration memory) {
+        return new Operations(this, operator, senders, Limits.checkPositive("The inbox's memory", memory));
+    }
+
+    @Override
+    public Status status() {
+        return StatusReader.read(checked(), destinations());
+    }
+
+    @Override
+    public StoredMessage.Page dead(Selection selection, @Nullable String after, int limit) {
+        List<StoreAdmin.Listed> rows = checked()
+                .messages()
+                .dead(deadOnly(selection), after == null ? null : position(after), limit(limit) + 1);
+        StoreAdmin.Position last = rows.size() > limit ? rows.get(limit - 1).position() : null;
+        return new StoredMessage.Page(
+                rows.stream().limit(limit).map(StoreAdmin.Listed::message).toList(),
+                last == null ? null : last.at() + "_" + last.tie());
+    }
+
+    @Override
+    public List<StoredMessage.Cause> causes(Selection selection) {
+        return checked().messages().causes(deadOnly(selection), CAUSES);
+    }
+
+    @Override
+    public Map<String, List<Downstream.FailedJob>> failedJobs(@Nullable String queue, int limit) {
+        limit(limit);
+        var jobs = new TreeMap<String, List<Downstream.FailedJob>>();
+        destinations()
+                .behind(queue, checked().messages())
+                .forEach((name, downstream) -> jobs.put(name, downstream.failed(0, limit)));
+        jobs.values().removeIf(List::isEmpty);
+        return Collections.unmodifiableMap(jobs);
+    }
+
+    @Override
+    public Optional<StoredMessage.Details> show(UUID id) {
+        return checked()
+                .messages()
+                .find(requireNonNull(id, "The id is null"))
+                .map(found -> new StoredMessage.Details(
+                        found.message(),
+                        found.content(),
+                        found.failures(),
+                        found.behind() == null ? null : found.behind().id(),
+                        new Explanation(found, scope.fleet(), scope.now()).sentence()));
+    }
+
+    @Override
+    public List<StoredMessage> withKey(String key, int limit) {
+        Limits.checkKey("key", requireNonNull(key, "The key is null"));
+        return checked().messages().withKey(key, limit(limit));
+    }
+
+    @Override
+    public Result replay(Selection selection, Replay how) {
+        return mending().replay(selection, how, inboxMemory());
+    }
+
+    @Override
+    public Result discard(Selection selection, boolean dryRun, LongConsumer progress) {
+        return mending().discard(selection, dryRun, progress);
+    }
+
+    @Override
+    public boolean pause(String queue) {
+        boolean changed = pauses(queue).pause(queue, operator);
+        if (changed) {
+            journal().note("pause", queue);
+        }
+        return changed;
+    }
+
+    @Override
+    public boolean resume(String queue) {
+        boolean changed = pauses(queue).resume(queue);
+        if (changed) {
+            scope.messages().wakeRelays();
+            journal().note("resume", queue);
+        }
+        return changed;
+    }
+
+    @Override
+    public long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress) {
+        if (!olderThan.isZero()) {
+            Limits.checkPositive("The age", olderThan);
+        }
+        if (checked().hasSchema()) {
+            scope.shared().tidy();
+        }
+        Instant before = scope.now().minus(olderThan);
+        return new Pace(null, progress)
+                .run(
+                        scope.messages().prune(before, archiver == null ? null : batch -> archive(archiver, batch)),
+                        Long.MAX_VALUE);
+    }
+
+    @Override
+    public List<Action> actions(int limit) {
+        return journal().list(limit(limit));
+    }
+
+    @Override
+    public void remember(Status status) {
+        history.remember(status);
+    }
+
+    @Override
+    public List<Sample> history(@Nullable String queue, Duration span) {
+        Limits.checkKey("queue name", queue);
+        checked();
+        return history.read(queue, Limits.checkPositive("The span", span));
+    }
+
+    @Override
+    public boolean alert(String name, boolean firing, Runnable notification) {
+        Limits.checkKey("alert's name", name);
+        checked();
+        return alerts.announce(name, firing, notification);
+    }
+
+    @Override
+    public Set<String> firingAlerts() {
+        checked();
+        return alerts.firing();
+    }
+
+    @Override
+    public List<Finding> doctor() {
+        return new Doctor(scope, destinations(), this::inboxMemory).examine();
+    }
+
+    private Scope checked() {
+        scope.store().check();
+        return scope;
+    }
+
+    private Destinations destinations() {
+        return new Destinations(Map.copyOf(senders.get()));
+    }
+
+    private Journal journal() {
+        return new Journal(checked(), operator);
+    }
+
+    private Mending mending() {
+        return new Mending(scope, journal(), destinations());
+    }
+
+    private SharedState pauses(String queue) {
+        // The user's own table may hold any name.
+        if (scope.store().table() == null || RoutePatterns.isPattern(queue)) {
+            Limits.checkQueue(queue);
+        }
+        Limits.checkKey("queue name", queue);
+        checked().requireSchema("A pause");
+        return scope.shared();
+    }
+
+    // An inbox here may not be the receivers', so its memory can shorten the default and not lengthen it.
+    private Duration inboxMemory() {
+        return inboxMemory != null
+                ? inboxMemory
+                : InboxMemory.shortest(scope.database())
+                        .filter(memory -> memory.compareTo(InboxMemory.DEFAULT) < 0)
+                        .orElse(InboxMemory.DEFAULT);
+    }
+
+    private static void archive(Archiver archiver, List<Message<byte[]>> batch) {
+        try {
+            archiver.archive(batch);
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new AfterwordException(
+                    "The archiver failed, so its messages were kept: " + Destinations.describe(e), e);
+        }
+    }
+
+    private static Selection deadOnly(Selection selection) {
+        if (selection.sent()) {
+            throw new IllegalArgumentException("Only dead letters can be listed; the messages view shows sent ones");
+        }
+        return selection;
+    }
+
+    private static int limit(int limit) {
+        Limits.checkBetween("The limit", limit, 1, LONGEST_LIST);
+        return limit;
+    }
+
+    private static StoreAdmin.Position position(String text) {
+        int split = Math.max(0, text.indexOf('_'));
+        try {
+            return new StoreAdmin.Position(
+                    Instant.parse(text.substring(0, split)), UUID.fromString(text.substring(split + 1)));
+        } catch (DateTimeException | IllegalArgumentException e) {
+            throw new IllegalArgumentException(Texts.quote(text) + " is not the `next` of a page", e);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.afterword.internal.admin;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.admin.Admin;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.store.SharedState;
+import dev.afterword.internal.store.Store;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The store that an {@link Admin} works on, and the state beside it. */
+record Scope(Database database, Store store, StoreAdmin messages, SharedState shared) {
+    private static final String NOW = "select clock_timestamp() as now";
+
+    /** Tells this store's rows in the shared tables from another's. */
+    String name() {
+        return Objects.requireNonNullElse(store.table(), "");
+    }
+
+    Instant now() {
+        return database.query(NOW, row -> Sql.instant(row, "now")).get(0);
+    }
+
+    /** Whether Afterword's schema is there, as it always is for a log that has passed its check. */
+    boolean hasSchema() {
+        return store.table() == null || shared.installed();
+    }
+
+    void requireSchema(String what) {
+        if (!hasSchema()) {
+            throw new AfterwordException(what + " needs Afterword's schema beside the table " + store.table()
+                    + ", which has no place for it. " + Migrations.REMEDY);
+        }
+    }
+
+    Fleet fleet() {
+        return hasSchema()
+                ? new Fleet(true, shared.relays(store.table()), shared.pauses())
+                : new Fleet(false, List.of(), Map.of());
+    }
+}

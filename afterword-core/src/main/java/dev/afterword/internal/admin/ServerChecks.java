@@ -1,0 +1,102 @@
+package dev.afterword.internal.admin;
+
+import dev.afterword.Durations;
+import dev.afterword.admin.Admin.Finding;
+import dev.afterword.internal.db.Database;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+/** The doctor's checks of PostgreSQL itself. */
+record ServerChecks(Database database) {
+    private static final Duration LONG_OPEN = Duration.ofMinutes(1);
+    private static final long FAR_BEHIND = 100_000;
+    private static final long MUCH_WAL = 1L << 30;
+
+    private static final String OFF = """
+            select name from pg_settings where name in ('fsync', 'autovacuum') and setting = 'off'
+            """;
+    // A session's statement is left out, as it can hold a secret. Other roles' start times may be hidden.
+    private static final String OLDEST_HOLDER = """
+            select who, remedy, behind, coalesce(date_part('epoch', now() - since), 0) as seconds from (
+                select format('Session %s (role %s, application %L)', pid, usename, application_name) as who,
+                    format('End its transaction, or run: select pg_terminate_backend(%s);', pid) as remedy,
+                    greatest(age(backend_xmin), age(backend_xid)) as behind, xact_start as since
+                from pg_stat_activity
+                where pid <> pg_backend_pid() and usename is not null and coalesce(datname = current_database(), true)
+                union all
+                select format('The prepared transaction %L', gid),
+                    format('Have its coordinator finish it, or run: rollback prepared %L;', gid), age(transaction), prepared
+                from pg_prepared_xacts where database = current_database()
+                union all
+                select 'The replication slot ' || slot_name,
+                    'End the long query on its standby, or turn hot_standby_feedback off there.', age(xmin), null
+                from pg_replication_slots) holders
+            where behind is not null order by behind desc, since limit 1
+            """;
+    private static final String SLOTS = """
+            select slot_name, active, wal_status = 'lost' as lost, greatest(head - restart_lsn, 0) as bytes,
+                pg_size_pretty(greatest(head - restart_lsn, 0)) as size
+            from pg_replication_slots, (%s) wal order by slot_name
+            """.formatted(StatusReader.WAL_HEAD);
+
+    List<Finding> settings() {
+        List<Finding> findings = database.query(OFF, row -> {
+            String name = row.getString(1);
+            String remedy = "Run: alter system set " + name + " = on; select pg_reload_conf();";
+            return name.equals("fsync")
+                    ? Finding.problem("server", "fsync is off, so a power cut can lose committed messages.", remedy)
+                    : Finding.warning("server", "autovacuum is off, so the tables grow and claims slow down.", remedy);
+        });
+        return findings.isEmpty() ? List.of(Finding.ok("server", "fsync and autovacuum are on.")) : findings;
+    }
+
+    List<Finding> vacuum() {
+        List<Finding> findings = database.query(OLDEST_HOLDER, row -> {
+            var open = Duration.ofSeconds((long) Math.max(0, row.getDouble("seconds")));
+            long behind = row.getLong("behind");
+            String extent =
+                    behind + " transactions behind" + (open.isZero() ? "" : ", and open for " + Durations.format(open));
+            return open.compareTo(LONG_OPEN) >= 0 || behind >= FAR_BEHIND
+                    ? Finding.warning(
+                            "vacuum",
+                            row.getString("who") + " holds vacuum back: it is " + extent + ".",
+                            row.getString("remedy"))
+                    : Finding.ok("vacuum", row.getString("who") + " has the oldest snapshot, which is " + extent + ".");
+        });
+        return findings.isEmpty() ? List.of(Finding.ok("vacuum", "Nothing holds vacuum back.")) : findings;
+    }
+
+    List<Finding> slots() {
+        List<Finding> findings = database.query(SLOTS, ServerChecks::slot);
+        return findings.isEmpty() ? List.of(Finding.ok("slots", "There is no replication slot.")) : findings;
+    }
+
+    private static Finding slot(ResultSet row) throws SQLException {
+        String name = row.getString("slot_name");
+        String slot = "The replication slot " + name;
+        String drop = "select pg_drop_replication_slot('" + name + "');";
+        if (row.getBoolean("lost")) {
+            return Finding.problem(
+                    "slots",
+                    slot + " has lost WAL that its reader needed.",
+                    "Recover what was written since it stopped from the source table, then run: " + drop);
+        }
+        String holds = " holds " + row.getString("size") + " of WAL.";
+        boolean much = row.getLong("bytes") >= MUCH_WAL;
+        if (!row.getBoolean("active")) {
+            return new Finding(
+                    much ? Finding.Level.PROBLEM : Finding.Level.WARNING,
+                    "slots",
+                    slot + " has no reader, and" + holds,
+                    "Start its reader. If it is no longer wanted, run: " + drop);
+        }
+        return much
+                ? Finding.warning(
+                        "slots",
+                        slot + " is read, but" + holds,
+                        "Find out why its reader is behind, before the disk fills.")
+                : Finding.ok("slots", slot + " is read, and" + holds);
+    }
+}

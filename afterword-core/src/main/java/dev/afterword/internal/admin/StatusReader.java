@@ -1,0 +1,94 @@
+package dev.afterword.internal.admin;
+
+import dev.afterword.admin.Status;
+import dev.afterword.destination.Downstream;
+import dev.afterword.destination.Sender;
+import dev.afterword.internal.store.SharedState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.IdentityHashMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a store's figures with what relays and destinations say. */
+final class StatusReader {
+    // A standby has no write position of its own.
+    static final String WAL_HEAD = """
+            select case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end as head
+            """;
+    private static final String SLOTS = """
+            select slot_name, active, greatest(head - confirmed_flush_lsn, 0), greatest(head - restart_lsn, 0)
+            from pg_replication_slots, (%s) wal
+            where database = current_database() and starts_with(slot_name, 'afterword') order by slot_name
+            """.formatted(WAL_HEAD);
+
+    private StatusReader() {}
+
+    static Status read(Scope scope, Destinations destinations) {
+        // The clock first: a message that is sent while the figures are read must not gain that time as lag.
+        Instant now = scope.now();
+        var figures = new TreeMap<String, StoreAdmin.Figures>();
+        scope.messages().figures().forEach(queue -> figures.put(queue.queue(), queue));
+        Fleet fleet = scope.fleet();
+        Stream.concat(fleet.queues(), destinations.namedQueues())
+                .forEach(name -> figures.putIfAbsent(name, new StoreAdmin.Figures(name, null, 0, 0, 0, 0, 0, 0)));
+        var failed = new IdentityHashMap<Sender, String>();
+        return new Status(
+                now,
+                figures.values().stream()
+                        .map(queue -> queue(queue, now, fleet, behind(queue.queue(), destinations, failed)))
+                        .toList(),
+                fleet.relays().stream()
+                        .map(relay -> new Status.LiveRelay(
+                                relay.id(),
+                                relay.name(),
+                                relay.startedAt(),
+                                relay.state().routes()))
+                        .toList(),
+                fleet.known(),
+                scope.database()
+                        .query(
+                                SLOTS,
+                                row -> new Status.Slot(
+                                        row.getString(1), row.getBoolean(2), row.getLong(3), row.getLong(4))));
+    }
+
+    private record Behind(
+            Downstream.@Nullable Backlog backlog, @Nullable String error) {}
+
+    // A sender that is down is asked once, not once for each queue of its pattern.
+    private static Behind behind(String queue, Destinations destinations, IdentityHashMap<Sender, String> failed) {
+        Sender sender = destinations.of(queue).orElse(null);
+        if (sender != null && !failed.containsKey(sender)) {
+            try {
+                return new Behind(
+                        sender.downstream(queue).map(Downstream::backlog).orElse(null), null);
+            } catch (RuntimeException e) {
+                failed.put(sender, Destinations.describe(e));
+            }
+        }
+        return new Behind(null, failed.get(sender));
+    }
+
+    private static Status.QueueStatus queue(StoreAdmin.Figures figures, Instant now, Fleet fleet, Behind behind) {
+        String name = figures.queue();
+        Instant oldest = figures.oldestDue();
+        SharedState.Pause pause = fleet.pauses().get(name);
+        return new Status.QueueStatus(
+                name,
+                oldest == null || oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now),
+                figures.backlog(),
+                figures.delayed(),
+                figures.dead(),
+                figures.held(),
+                figures.blockedKeys(),
+                figures.sentLastMinute(),
+                pause == null ? null : pause.by(),
+                pause == null ? null : pause.at(),
+                fleet.breaker(name).orElse(null),
+                fleet.serves(name),
+                behind.backlog,
+                behind.error);
+    }
+}

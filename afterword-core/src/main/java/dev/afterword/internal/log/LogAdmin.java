@@ -1,0 +1,202 @@
+package dev.afterword.internal.log;
+
+import dev.afterword.Message;
+import dev.afterword.admin.Admin.Finding;
+import dev.afterword.admin.Selection;
+import dev.afterword.admin.StoredMessage;
+import dev.afterword.internal.admin.Rights;
+import dev.afterword.internal.admin.StoreAdmin;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.schema.Migrations;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The log's part of administration. */
+final class LogAdmin implements StoreAdmin {
+    /** A step may hold the lock on all lanes, so it is kept short. */
+    private static final int MOST_IN_STEP = 1000;
+
+    private static final String FIGURES = "select * from afterword.figures";
+    private static final String BOUNDARY = "select afterword.first_staged_since(?)";
+    private static final String DEAD_COUNT = "select count(*) from afterword.parcel p where :filter";
+    private static final String SENT_COUNT = """
+            with selected as (select size, seqs from afterword.receipt r where :filter)
+            select sum(size), sum(afterword.size_of(seqs * int8multirange(int8range(null, ?)))) filter (where lower(seqs) < ?)
+            from selected
+            """;
+    private static final String REPLAY = "select afterword.replay(?, ?, ?)";
+    private static final String DISCARD = "select cardinality(afterword.discard(?, ?))";
+    private static final String COPY_SENT = "select afterword.copy(?)";
+    private static final String COPY_DEAD = "select afterword.copy(afterword.discard(?, ?))";
+    private static final String ANNOUNCE = "select afterword.announce()";
+    private static final String SEQUENCE = """
+            select greatest(high, (select max(seq) from afterword.log)) as used, last_value - (not is_called)::integer as drawn
+            from afterword.sealed_up_to(), afterword.log_seq
+            """;
+
+    private final Database database;
+    private final AdminSql sql;
+    private final LogLookup lookup;
+
+    LogAdmin(Database database) {
+        this.database = database;
+        sql = new AdminSql(database);
+        lookup = new LogLookup(sql);
+    }
+
+    @Override
+    public List<Figures> figures() {
+        return sql.query(
+                FIGURES,
+                row -> new Figures(
+                        row.getString("queue"),
+                        Sql.instantOrNull(row, "oldest_due"),
+                        row.getLong("backlog"),
+                        row.getLong("delayed"),
+                        row.getLong("dead"),
+                        row.getLong("held"),
+                        row.getLong("blocked_keys"),
+                        row.getLong("sent")));
+    }
+
+    @Override
+    public List<Listed> dead(Selection selection, @Nullable Position after, int limit) {
+        return lookup.dead(selection, after, limit);
+    }
+
+    @Override
+    public List<StoredMessage.Cause> causes(Selection selection, int limit) {
+        return lookup.causes(selection, limit);
+    }
+
+    @Override
+    public Optional<Found> find(UUID id) {
+        return lookup.find(id);
+    }
+
+    @Override
+    public List<StoredMessage> withKey(String key, int limit) {
+        return lookup.withKey(key, limit);
+    }
+
+    @Override
+    public Tally count(Selection selection, Instant stagedBefore) {
+        if (!selection.ids().isEmpty()) {
+            List<Picker.Named> named = Picker.named(sql, selection);
+            return new Tally(
+                    named.size(),
+                    named.stream()
+                            .filter(message -> message.stagedAt().isBefore(stagedBefore))
+                            .count());
+        }
+        long firstYoung =
+                sql.query(BOUNDARY, row -> row.getLong(1), stagedBefore).get(0);
+        if (selection.sent()) {
+            Filter filter = Filter.sent(selection);
+            return sql.query(
+                            filter.into(SENT_COUNT),
+                            row -> new Tally(row.getLong(1), row.getLong(2)),
+                            filter,
+                            firstYoung,
+                            firstYoung)
+                    .get(0);
+        }
+        Filter dead = Filter.dead(selection);
+        return new Tally(
+                countDead(dead),
+                firstYoung == 0 ? 0 : countDead(dead.and("(p.size = 1) = true and lower(p.seqs) < ?", firstYoung)));
+    }
+
+    private long countDead(Filter filter) {
+        return sql.query(filter.into(DEAD_COUNT), row -> row.getLong(1), filter).get(0);
+    }
+
+    @Override
+    public Set<UUID> matching(Selection selection) {
+        return Picker.named(sql, selection).stream().map(Picker.Named::id).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Steps replay(Selection selection, boolean asNew) {
+        return steps(selection, seqs -> asNew ? copy(seqs, selection) : replay(seqs, selection));
+    }
+
+    private Step replay(long[] seqs, Selection selection) {
+        // The function first catches up with sealing, a transaction at a time, and answers null until it has.
+        while (true) {
+            long replayed = sql.query(
+                            REPLAY,
+                            row -> row.getObject(1) == null ? -1 : row.getLong(1),
+                            seqs,
+                            selection.sent(),
+                            selection.until())
+                    .get(0);
+            if (replayed >= 0) {
+                return new Step(replayed, List.of());
+            }
+        }
+    }
+
+    private Step copy(long[] seqs, Selection selection) {
+        Sql.Row<UUID> id = row -> row.getObject(1, UUID.class);
+        List<UUID> copies = selection.sent()
+                ? sql.query(COPY_SENT, id, (Object) seqs)
+                : sql.query(COPY_DEAD, id, seqs, selection.until());
+        return new Step(copies.size(), copies);
+    }
+
+    @Override
+    public Steps discard(Selection deadLetters) {
+        return steps(
+                deadLetters,
+                seqs -> new Step(
+                        sql.query(DISCARD, row -> row.getLong(1), seqs, deadLetters.until())
+                                .get(0),
+                        List.of()));
+    }
+
+    private Steps steps(Selection selection, Function<long[], Step> change) {
+        Picker picker = Picker.of(sql, selection);
+        return most -> Optional.of(picker.next(Math.min(most, MOST_IN_STEP)))
+                .filter(seqs -> seqs.length > 0)
+                .map(change);
+    }
+
+    @Override
+    public Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+        return new LogPruning(sql, before, archiver);
+    }
+
+    @Override
+    public void wakeRelays() {
+        database.run(ANNOUNCE);
+    }
+
+    @Override
+    public List<Finding> doctor() {
+        Finding rights = Rights.check(database);
+        return rights.level() == Finding.Level.OK ? List.of(rights, sequence()) : List.of(rights);
+    }
+
+    private Finding sequence() {
+        return sql.query(
+                        SEQUENCE,
+                        row -> row.getLong("drawn") < row.getLong("used")
+                                ? Finding.problem(
+                                        "sequence",
+                                        "The log's sequence was reset: it is at " + row.getLong("drawn") + ", and "
+                                                + row.getLong("used")
+                                                + " is in use. Staging can fail until that is mended.",
+                                        Migrations.REMEDY)
+                                : Finding.ok("sequence", "The log's sequence is ahead of every stored message."))
+                .get(0);
+    }
+}

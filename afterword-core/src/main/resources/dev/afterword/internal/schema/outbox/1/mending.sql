@@ -1,0 +1,138 @@
+-- Replay, discard and prune. The caller picks messages without a lock, so each function checks again that a message
+-- is where it was, and has been since before `before`.
+
+-- Takes these messages out of their receipts, and returns those that it got.
+create function afterword.take_settled(wanted bigint[], before timestamptz, pruning boolean) returns bigint[]
+language plpgsql as $$
+declare
+    runs int8multirange := (select range_agg(int8range(seq, seq + 1)) from unnest(wanted) seq);
+    locked tid[];
+    taken bigint[];
+begin
+    -- A statement of its own: after a wait, the row that is locked can be newer than the statement's snapshot.
+    execute format($lock$
+        select array_agg(r.ctid)
+        from (select afterword.block_start(seq) as start, min(seq) as first, max(seq) as last
+              from unnest($1) seq group by 1 order by 1) block,
+            lateral (
+                select ctid from afterword.receipt
+                where discarded = any (array[false, $4]) and lower(seqs) between start and last and upper(seqs) > first
+                    and (settled_at < $3) is true and exists (select from unnest(seqs) run where $2 && run)
+                order by discarded, lower(seqs) for update %s) r
+        $lock$, case when pruning then 'skip locked' end)
+    into locked using wanted, runs, before, pruning;
+
+    with split as materialized (
+        select r.ctid as place, cut.* from afterword.receipt r, lateral (
+            select array_agg(seq) filter (where runs @> seq) as leaving,
+                range_agg(int8range(seq, seq + 1)) filter (where not runs @> seq) as rest
+            from afterword.members(r.seqs) seq) cut
+        where r.ctid = any (locked)
+    ), emptied as (
+        delete from afterword.receipt where ctid = any (array(select place from split where rest is null))
+    ), shrunk as (
+        update afterword.receipt r set seqs = rest, size = r.size - cardinality(leaving)
+        from split where r.ctid = place and rest is not null
+    )
+    select array_agg(seq) into taken from split, unnest(leaving) seq;
+    return coalesce(taken, '{}');
+end $$;
+
+-- Locks the parcels of those of these messages that are dead letters.
+create function afterword.lock_dead(wanted bigint[], before timestamptz) returns afterword.parcel[]
+language plpgsql as $$
+begin
+    return array(
+        select dead.p from (select unnest(wanted) as seq order by 1) w, lateral (
+            select p from afterword.parcel p
+            where (size = 1) = true and lower(seqs) = seq and (dead_at < before) is true for update) dead);
+end $$;
+
+create function afterword.any_keyed(wanted bigint[]) returns boolean language sql stable
+return exists (select from afterword.log where seq = any (wanted) and key is not null);
+
+-- Returns how many it replayed, or null if it must be called again. It must be first in a READ COMMITTED transaction.
+create function afterword.replay(wanted bigint[], sent boolean, before timestamptz) returns integer
+language plpgsql as $$
+declare
+    tail bigint;
+    dead afterword.parcel[] := '{}';
+    loose bigint[];
+    added int8multirange[];
+    in_place integer := 0;
+begin
+    if afterword.any_keyed(wanted) then
+        -- A key's tail is after all that has committed, and a new cursor version is a place after all that is sealed.
+        perform pg_advisory_xact_lock(afterword.seal_lock());
+        if (select more from afterword.seal(65536)) then
+            return null;
+        end if;
+        insert into afterword.cursor
+        select version + 1, high, looked, pg_current_xact_id() from afterword.cursor order by version desc limit 1
+        returning version into tail;
+        perform afterword.lock_lanes();
+    end if;
+
+    if sent then
+        loose := afterword.take_settled(wanted, before, false);
+    else
+        dead := afterword.lock_dead(wanted, before);
+        update afterword.parcel
+        set dead_at = null, attempts = 0, expiries = 0, replayed = true, due_at = clock_timestamp(),
+            status_code = null, error = null
+        where id = any (array(select id from unnest(dead) where slot is not null));
+        get diagnostics in_place = row_count;
+        perform afterword.advance_lane(queue, slot, key, place) from unnest(dead) where slot is not null;
+        delete from afterword.parcel where id = any (array(select id from unnest(dead) where slot is null));
+        loose := array(select lower(seqs) from unnest(dead) where slot is null);
+    end if;
+
+    added := afterword.add_parcels(array(
+        select (queue, priority, slot, statement_timestamp(), statement_timestamp(), max(bytes), min(seq), max(seq),
+            array_agg(seq))::afterword.bundle
+        from afterword.sealable where seq = any (loose)
+        group by queue, priority, slot, afterword.block_start(seq)), tail);
+    update afterword.parcel set replayed = true
+    where id = any (array(select p.id from unnest(added) new_seqs, afterword.parcel_holding(lower(new_seqs)) p));
+    perform afterword.announce();
+    return in_place + cardinality(loose);
+end $$;
+
+-- Returns the messages that it discarded.
+create function afterword.discard(wanted bigint[], before timestamptz) returns bigint[] language plpgsql as $$
+declare
+    dead afterword.parcel[];
+begin
+    if afterword.any_keyed(wanted) then
+        perform afterword.lock_lanes();
+        perform afterword.announce();
+    end if;
+    dead := afterword.lock_dead(wanted, before);
+    delete from afterword.parcel where id = any (array(select id from unnest(dead)));
+    insert into afterword.receipt (settled_at, size, discarded, queue, seqs)
+    select clock_timestamp(), 1, true, queue, seqs from unnest(dead);
+    perform afterword.advance_lane(queue, slot, key, place, clock_timestamp()) from unnest(dead) where slot is not null;
+    return array(select lower(seqs) from unnest(dead));
+end $$;
+
+-- Stages a copy of each message, with no delay or dedupe key, and returns the new ids.
+create function afterword.copy(wanted bigint[]) returns setof uuid language plpgsql as $$
+begin
+    return query
+    select afterword.stage(queue, payload, key => key, priority => priority, headers => headers::jsonb,
+        content_type => coalesce(content_type, 'application/json'))
+    from (select * from afterword.log where seq = any (wanted) order by seq offset 0) original;
+end $$;
+
+create function afterword.prune(wanted bigint[], before timestamptz) returns integer language plpgsql as $$
+declare
+    taken bigint[] := afterword.take_settled(wanted, before, true);
+begin
+    delete from afterword.failure where seq = any (taken);
+    with gone as (delete from afterword.log where seq = any (taken) returning id, queue, dedupe_key)
+    delete from afterword.dedupe where ctid = any (array(
+        select d.ctid from gone, lateral (
+            select ctid from afterword.dedupe where queue = gone.queue and key = dedupe_key and id = gone.id offset 0) d
+        where dedupe_key is not null));
+    return cardinality(taken);
+end $$;

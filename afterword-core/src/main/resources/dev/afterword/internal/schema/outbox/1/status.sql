@@ -1,0 +1,85 @@
+create function afterword.cause_of(status_code integer, error text) returns text language sql immutable
+return coalesce(status_code::text, left(split_part(error, ':', 1), 100));
+
+-- With these, neither dead letters nor live parcels are read to find the other kind.
+create index parcel_dead_by_time on afterword.parcel (dead_at) where dead_at is not null;
+create index parcel_dead_by_cause on afterword.parcel (queue, afterword.cause_of(status_code, error), dead_at)
+    where dead_at is not null;
+create index parcel_blocking on afterword.parcel (queue) where dead_at is not null and slot is not null;
+create index parcel_behind on afterword.parcel (queue) where dead_at is null and ready_at is null;
+
+create function afterword.members(seqs int8multirange) returns setof bigint language sql immutable as $$
+    select generate_series(lower(run), upper(run) - 1) from unnest(seqs) run
+$$;
+
+-- The first parcel of a parked key. A dead letter that blocks a key is always that parcel.
+create function afterword.parked_head(of_queue text, of_key text) returns setof afterword.parcel
+language sql stable as $$
+    select * from afterword.parcel where queue = of_queue and slot = afterword.slot_of(of_key) and key = of_key
+    order by place, lower(seqs) limit 1
+$$;
+
+-- A number below which all messages were staged before this time. Numbers are drawn in the order of time.
+create function afterword.first_staged_since(moment timestamptz) returns bigint language plpgsql stable as $$
+declare
+    low bigint := 0;
+    high bigint := (select coalesce(max(seq), 0) + 1 from afterword.log);
+    middle bigint;
+begin
+    while low < high loop
+        middle := low + (high - low) / 2;
+        if (select created_at < moment from afterword.log where seq >= middle order by seq limit 1) then
+            low := middle + 1;
+        else
+            high := middle;
+        end if;
+    end loop;
+    return low;
+end $$;
+
+-- Relays move the messages of a blocked key into its lane as they reach them. Of those not reached yet, only the
+-- first 10,000 sealed of each queue and the first 10,000 unsealed are looked at; the rest count as backlog until then.
+create view afterword.figures as
+with blocked as materialized (
+    select queue, count(*) as keys from afterword.parcel where dead_at is not null and slot is not null group by queue
+), lanes as materialized (
+    select queue, key, seqs, size, due_at, queue in (select queue from blocked) and key = ''
+        and sum(size) over (partition by queue, key order by place, lower(seqs)) - size < 10000 as opened
+    from (select * from afterword.parcel where ready_at is not null and slot is not null
+        union all
+        select * from afterword.parcel where dead_at is null and ready_at is null) waiting
+), waiting (queue, key, due_at, size, delayed) as (
+    select queue, null collate "C", min(due_at), sum(size), due_at > now()
+    from afterword.parcel where ready_at is not null and slot is null group by 1, 5
+    union all
+    select queue, nullif(key, ''), min(due_at), sum(size), false from lanes where not opened group by 1, 2
+    union all
+    select l.queue, m.key, min(greatest(l.due_at, m.created_at)), count(*), false
+    from lanes l, afterword.members(l.seqs) member, lateral (select * from afterword.log where seq = member offset 0) m
+    where opened group by 1, 2
+    union all
+    select queue, case when seq <= (select high + 10000 from afterword.sealed_up_to()) then key end,
+        min(greatest(created_at, deliver_at)), count(*), coalesce(deliver_at > now(), false)
+    from afterword.unsealed group by 1, 2, 5
+), parts as materialized (
+    select queue, due_at, size, case
+        when delayed then 'delayed'
+        when key is not null and queue in (select queue from blocked)
+            and (select dead_at is not null from afterword.parked_head(queue, key)) then 'held'
+        else 'backlog' end as kind
+    from waiting
+    union all
+    select queue, null, count(*), 'dead' from afterword.parcel where dead_at is not null group by queue
+    union all
+    select queue, null, keys, 'blocked' from blocked
+    union all
+    select queue, null, sum(size), 'sent' from afterword.receipt
+    where settled_at between now() - interval '1 minute' and 'infinity' and not discarded group by queue
+    union all
+    select name, null, 0, 'known' from afterword.queue
+)
+select queue, min(due_at) filter (where kind = 'backlog') as oldest_due,
+    sum(size) filter (where kind = 'backlog') as backlog, sum(size) filter (where kind = 'delayed') as delayed,
+    sum(size) filter (where kind = 'dead') as dead, sum(size) filter (where kind = 'held') as held,
+    sum(size) filter (where kind = 'blocked') as blocked_keys, sum(size) filter (where kind = 'sent') as sent
+from parts group by queue;

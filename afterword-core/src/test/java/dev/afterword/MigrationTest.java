@@ -1,0 +1,132 @@
+package dev.afterword;
+
+import static dev.afterword.Fixture.NUMBERS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Replay;
+import dev.afterword.admin.Selection;
+import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.TestDatabase;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MigrationTest {
+    private static final String OBJECTS = """
+            select relkind::text || relname from pg_class where relnamespace = 'afterword'::regnamespace
+            union all select pg_get_functiondef(oid) || coalesce(proacl::text, '') from pg_proc where pronamespace = 'afterword'::regnamespace
+            union all select part || version from afterword.schema_version order by 1
+            """;
+    private static final String WAITING =
+            "select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+
+    @RegisterExtension
+    final TestDatabase db = new TestDatabase();
+
+    final Outbox outbox = Outbox.on(db.dataSource());
+
+    /** An instance that migrates as it starts. */
+    static final class Instance {
+        public static void main(String[] arguments) {
+            var source = new HikariDataSource();
+            source.setJdbcUrl(arguments[0]);
+            Outbox.on(source).migrate();
+        }
+    }
+
+    private static List<CompletableFuture<Boolean>> migrateAtOnce(Outbox outbox, int instances) {
+        return Stream.generate(() -> CompletableFuture.supplyAsync(outbox::migrate, work -> new Thread(work).start()))
+                .limit(instances)
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRANSACTION_READ_COMMITTED", "TRANSACTION_SERIALIZABLE"})
+    void ofTenInstancesAtOnceOneApplies(String isolation) {
+        var instances = migrateAtOnce(Outbox.on(db.pool(config -> config.setTransactionIsolation(isolation))), 10);
+
+        assertThat(instances.stream().filter(CompletableFuture::join)).hasSize(1);
+        assertThat(db.column("select part from afterword.schema_version")).containsExactlyInAnyOrder("inbox", "outbox");
+    }
+
+    @Test
+    void anInstanceKilledMidwayLeavesNothingAndTheOthersFinish() throws Exception {
+        db.execute("create schema afterword");
+        // An uncommitted table of the same name holds the migration up halfway through.
+        Connection obstacle = db.begin();
+        TestDatabase.execute(obstacle, "create table afterword.action ()");
+        ChildProcess victim = db.closing(ChildProcess.java(Instance.class, db.url()));
+        await().until(() -> db.count(WAITING) == 1);
+        var survivors = migrateAtOnce(outbox, 3);
+        await().until(() -> db.count(WAITING) == 4);
+
+        victim.kill();
+        obstacle.rollback();
+
+        assertThat(survivors.stream().filter(CompletableFuture::join)).hasSize(1);
+        assertThat(
+                        db.count(
+                                "select count(*) from pg_locks l join pg_database d on d.oid = l.database where locktype = 'advisory' and datname = current_database()"))
+                .isZero();
+        assertThat(outbox.admin().status().queues()).isEmpty();
+    }
+
+    @Test
+    void aNewerSchemaIsRefused() {
+        outbox.migrate();
+        db.execute("insert into afterword.schema_version values ('outbox', 99)");
+
+        assertThatThrownBy(outbox::migrate).hasMessageContainingAll("version 99", "Upgrade");
+        assertThatThrownBy(outbox.admin()::status).hasMessageContaining("version 99");
+        assertThatThrownBy(outbox.relay().route(NUMBERS, message -> {})::start).hasMessageContaining("version 99");
+    }
+
+    @Test
+    void everythingWorksInAnotherSchema() {
+        Outbox other = Outbox.builder(db.dataSource()).schema("order").build();
+        other.migrate();
+        Admin admin = other.admin();
+        UUID id = other.fromTransaction(tx -> other.stage(tx, NUMBERS.message(1).withKey("k")));
+        Relay.Builder relay = other.relay().route(NUMBERS, message -> {});
+        relay.drain();
+
+        assertThat(admin.replay(Selection.sentMessages(), Replay.DEFAULT).messages())
+                .isEqualTo(1);
+        assertThat(admin.status().queues())
+                .singleElement()
+                .extracting("backlog")
+                .isEqualTo(1L);
+        assertThat(admin.show(id)).isPresent();
+        assertThat(relay.drain().delivered()).isEqualTo(1);
+        assertThat(admin.prune(Duration.ZERO, null)).isEqualTo(1);
+        assertThat(admin.doctor()).noneMatch(finding -> finding.text().contains("could not"));
+        assertThat(Inbox.builder(db.dataSource()).schema("order").build().once("c", "1", tx -> {}))
+                .isTrue();
+        assertThat(db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
+    }
+
+    @Test
+    void thePrintedSqlGivesWhatMigrateGivesAlsoAfterAnInbox() throws Exception {
+        outbox.migrate();
+        try (var printed = new TestDatabase();
+                var connection = printed.dataSource().getConnection();
+                var statement = connection.createStatement()) {
+            statement.execute(Inbox.migrationSql("afterword"));
+            statement.execute(Outbox.migrationSql("afterword"));
+
+            assertThat(printed.column(OBJECTS)).isEqualTo(db.column(OBJECTS));
+            assertThat(Outbox.on(printed.dataSource()).migrate()).isFalse();
+        }
+    }
+}
