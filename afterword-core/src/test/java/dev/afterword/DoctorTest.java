@@ -99,7 +99,7 @@ class DoctorTest {
                 "numbers has dead letters: 2",
                 "afterword dead --queue numbers");
         a.admin().as("ada").pause("numbers");
-        assertFinds(a.admin(), "queues", Level.WARNING, "paused (ada)", "afterword resume numbers");
+        assertFinds(a.admin(), "queues", Level.WARNING, "paused by ada", "afterword resume numbers");
         f.stage(NUMBERS.message(1));
         assertFinds(a.admin(), "queues", Level.PROBLEM, "No live relay serves numbers", "Start a relay");
     }

@@ -73,14 +73,15 @@ class WhyNotDeliveredTest {
     @Test
     void pausedByAnOperator() {
         a.admin().as("ada").pause("numbers");
-        awaitWhy(f.stage(NUMBERS.message(1)), "The queue numbers is paused since 2", "(ada)");
+        awaitWhy(f.stage(NUMBERS.message(1)), "The queue numbers was paused at 2", "by ada");
     }
 
     @Test
     void pausedByTheReceiver() {
         UUID id = f.stage(NUMBERS.message(1));
         a.answering(new Outcome.Gone("HTTP 410", 410), Fixture.QUICK_RETRY);
-        await().untilAsserted(() -> assertThat(a.why(id)).containsPattern("is paused since .*410"));
+        await().untilAsserted(
+                        () -> assertThat(a.why(id)).containsPattern("was paused at .* by its receiver: HTTP 410"));
     }
 
     @Test

@@ -123,7 +123,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
         if (queue.paused()) {
             findings.add(Finding.warning(
                     "queues",
-                    name + " is paused (" + queue.pausedBy() + ").",
+                    name + " was paused by " + queue.pausedBy() + ".",
                     "Run `afterword resume " + name + "` once the reason has passed."));
         }
         if (queue.breaker() != null) {

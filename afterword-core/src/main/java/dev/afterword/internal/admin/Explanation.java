@@ -69,8 +69,8 @@ record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now) {
         String queue = found.message().queue();
         return Stream.of(
                         Optional.ofNullable(fleet.pauses().get(queue))
-                                .map(pause -> "the queue " + queue + " is paused since " + time(pause.at()) + " ("
-                                        + brief(pause.by()) + ")"),
+                                .map(pause -> "the queue " + queue + " was paused at " + time(pause.at()) + " by "
+                                        + brief(pause.by())),
                         Optional.of("no live relay serves the queue " + queue).filter(text -> !fleet.serves(queue)),
                         fleet.breaker(queue)
                                 .map(error -> "the breaker of " + queue

@@ -7,6 +7,7 @@ import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -64,7 +65,7 @@ public final class InboxMemory {
     }
 
     public long prune() {
-        for (String consumer : consumers) {
+        for (String consumer : List.copyOf(consumers)) {
             database.transaction(tx -> Sql.run(tx, database.sql(DECLARE), consumer, memory));
             consumers.remove(consumer);
         }

@@ -29,8 +29,8 @@ final class LogAdmin implements StoreAdmin {
     private static final String DEAD_COUNT = "select count(*) from afterword.parcel p where :filter";
     private static final String SENT_COUNT = """
             with selected as (select size, seqs from afterword.receipt r where :filter)
-            select sum(size), sum(afterword.size_of(seqs * int8multirange(int8range(null, ?)))) filter (where lower(seqs) < ?)
-            from selected
+            select sum(size), sum(afterword.size_of(seqs * int8multirange(int8range(-young, young)))) filter (where abs(lower(seqs)) < young)
+            from selected, (values (?::bigint)) boundary (young)
             """;
     private static final String REPLAY = "select afterword.replay(?, ?, ?)";
     private static final String DISCARD = "select cardinality(afterword.discard(?, ?))";
@@ -97,6 +97,7 @@ final class LogAdmin implements StoreAdmin {
                             .filter(message -> message.stagedAt().isBefore(stagedBefore))
                             .count());
         }
+        // Capture stores a malformed row under the negative of its number.
         long firstYoung =
                 sql.query(BOUNDARY, row -> row.getLong(1), stagedBefore).get(0);
         if (selection.sent()) {
@@ -105,14 +106,16 @@ final class LogAdmin implements StoreAdmin {
                             filter.into(SENT_COUNT),
                             row -> new Tally(row.getLong(1), row.getLong(2)),
                             filter,
-                            firstYoung,
                             firstYoung)
                     .get(0);
         }
         Filter dead = Filter.dead(selection);
         return new Tally(
                 countDead(dead),
-                firstYoung == 0 ? 0 : countDead(dead.and("(p.size = 1) = true and lower(p.seqs) < ?", firstYoung)));
+                firstYoung == 0
+                        ? 0
+                        : countDead(dead.and("(p.size = 1) = true and lower(p.seqs) < ?", firstYoung)
+                                .and("lower(p.seqs) > ?", -firstYoung)));
     }
 
     private long countDead(Filter filter) {

@@ -60,6 +60,7 @@ declare
     loose bigint[];
     added int8multirange[];
     in_place integer := 0;
+    durability text := current_setting('synchronous_commit');
 begin
     if afterword.any_keyed(wanted) then
         -- A key's tail is after all that has committed, and a new cursor version is a place after all that is sealed.
@@ -67,6 +68,8 @@ begin
         if (select more from afterword.seal(65536)) then
             return null;
         end if;
+        -- Sealing may choose not to wait for the disk, but a replay that was reported must survive a crash.
+        perform set_config('synchronous_commit', durability, true);
         insert into afterword.cursor
         select version + 1, high, looked, pg_current_xact_id() from afterword.cursor order by version desc limit 1
         returning version into tail;
