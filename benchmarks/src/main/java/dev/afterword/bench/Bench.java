@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,6 +53,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--json", description = "Prints JSON in place of Markdown tables.")
     private boolean json;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the main figures as an SVG.")
+    private @Nullable Path chart;
+
     @Option(names = "--list", description = "Lists the workloads and their contenders.")
     private boolean list;
 
@@ -81,6 +85,9 @@ public final class Bench implements Callable<Integer> {
         Results results = reportOnly ? Results.read(file) : run();
         var report = new Report(results, only.isEmpty() ? workloads : chosen());
         System.out.println(json ? report.json() : report.markdown().strip());
+        if (chart != null) {
+            Files.writeString(chart, Chart.svg(results, workloads));
+        }
         return results.anyFailed() ? 1 : 0;
     }
 

@@ -2,8 +2,8 @@ package dev.afterword.bench;
 
 import dev.afterword.bench.harness.Child;
 import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
 import dev.afterword.bench.harness.Workload;
-import dev.afterword.bench.methods.Samples;
 import dev.afterword.localpostgres.LocalPostgres;
 import java.sql.SQLException;
 import java.time.Duration;

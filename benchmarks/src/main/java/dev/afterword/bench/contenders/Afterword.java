@@ -22,7 +22,7 @@ public final class Afterword implements Contender.Staging {
     private static final int PRELOAD_BYTES = 1 << 20;
 
     private final Outbox outbox;
-    private IntFunction<Draft> drafts = number -> QUEUE.message(Payloads.bytes(number));
+    private IntFunction<Draft> drafts = Afterword::plain;
     private Routing routing = (relay, arrivals) -> relay.route(QUEUE, recording(arrivals));
 
     /** Gives a relay its routes. */
@@ -37,6 +37,10 @@ public final class Afterword implements Contender.Staging {
 
     public Afterword(Outbox outbox) {
         this.outbox = outbox;
+    }
+
+    public static Draft plain(int number) {
+        return QUEUE.message(Payloads.bytes(number));
     }
 
     public static Handler<byte[]> recording(Arrivals arrivals) {
@@ -94,7 +98,10 @@ public final class Afterword implements Contender.Staging {
     public Session consume(Arrivals arrivals) {
         Relay.Builder builder = outbox.relay();
         routing.apply(builder, arrivals);
-        Relay relay = builder.start();
+        return session(builder.start());
+    }
+
+    static Session session(Relay relay) {
         return new Session() {
             /** Closing returns once every outcome is committed. */
             @Override

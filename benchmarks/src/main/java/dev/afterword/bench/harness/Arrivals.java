@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /** Which messages have arrived. A trial numbers its messages from 0, across all its rounds. Thread-safe. */
 public final class Arrivals {
@@ -64,8 +66,11 @@ public final class Arrivals {
         return distinct.get();
     }
 
-    public long timeOf(int number) {
-        return times[number];
+    /** How long after its own moment each message of this range arrived. */
+    public Samples millisAfter(int from, int to, IntToLongFunction nanoTimeOf) {
+        return new Samples(IntStream.range(from, to)
+                .mapToDouble(number -> (times[number] - nanoTimeOf.applyAsLong(number)) / 1e6)
+                .toArray());
     }
 
     /** Waits for every message below this number, and fails if they stop coming first. */

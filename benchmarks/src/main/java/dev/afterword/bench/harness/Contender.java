@@ -1,6 +1,7 @@
 package dev.afterword.bench.harness;
 
 import java.sql.Connection;
+import java.time.Duration;
 
 /** A system that holds a backlog of numbered messages and delivers it. */
 public interface Contender {
@@ -25,6 +26,11 @@ public interface Contender {
         default void awaitRecorded() throws Exception {}
 
         void stop() throws Exception;
+
+        /** The time at its start that a drain leaves out. */
+        default Duration startUp() {
+            return Duration.ZERO;
+        }
 
         /** A session that has recorded everything once this query of unfinished work finds no row. */
         static Session untilNone(Run run, String unfinished, Session running) {

@@ -87,6 +87,13 @@ public final class Run {
         System.out.println(FIGURE + figure + "\t" + value);
     }
 
+    /** Fails the trial if a count is not what the work should have left. */
+    public static void expect(String what, long expected, long found) {
+        if (found != expected) {
+            throw new IllegalStateException("Expected %d %s, but found %d".formatted(expected, what, found));
+        }
+    }
+
     public void execute(String sql) throws SQLException {
         try (Connection connection = pool().getConnection();
                 Statement statement = connection.createStatement()) {

@@ -3,6 +3,7 @@ package dev.afterword.bench.methods;
 import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
 import java.util.ArrayList;
 
 /** Times how fast a contender delivers a backlog: from its start until it has recorded the last delivery. */
@@ -30,6 +31,13 @@ public final class Drain {
     /** The whole method, for a backlog of this many messages at full scale. Returns how many were sent in all. */
     public static int measure(Run run, Contender contender, int backlog) throws Exception {
         return new Drain(run, contender, new Arrivals()).measure(backlog);
+    }
+
+    /** The same after one more round, for network clients and engines that take long to compile. */
+    public static int measureSlowToWarm(Run run, Contender contender, int backlog) throws Exception {
+        var drain = new Drain(run, contender, new Arrivals());
+        drain.round(run.count(2 * backlog));
+        return drain.measure(backlog);
     }
 
     /** Warms up, then records the median of three rounds, or of fewer if they are slow. */
@@ -66,7 +74,7 @@ public final class Drain {
         Contender.Session session = contender.consume(arrivals);
         arrivals.await(total);
         session.awaitRecorded();
-        double rate = waiting / Samples.secondsSince(start);
+        double rate = waiting / Samples.secondsSince(start + session.startUp().toNanos());
         session.stop();
         waiting = 0;
         return rate;

@@ -4,9 +4,9 @@ import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Child;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
 import java.sql.Connection;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Times from just before a commit to the handler, which is in another process, on the machine's monotonic clock. */
@@ -35,13 +35,14 @@ public final class Latency {
             writer.send("go");
             long[] committed = writer.lines().mapToLong(Long::parseLong).toArray();
             arrivals.await(total);
-            var millis = new Samples(IntStream.range(warmUp, total)
-                    .mapToDouble(number -> (arrivals.timeOf(number) - committed[number - warmUp]) / 1e6)
-                    .toArray());
-            run.record(MEDIAN, millis.median());
-            run.record(P99, millis.p99());
+            record(run, "", arrivals.millisAfter(warmUp, total, number -> committed[number - warmUp]));
         }
         session.stop();
+    }
+
+    public static void record(Run run, String prefix, Samples millis) {
+        run.record(prefix + MEDIAN, millis.median());
+        run.record(prefix + P99, millis.p99());
     }
 
     /** The writer: warms up, waits for a line, writes, and prints the time of each commit. */

@@ -3,6 +3,7 @@ package dev.afterword.bench.methods;
 import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
 import java.util.ArrayList;
 
 /** Times business transactions that each stage a message. */

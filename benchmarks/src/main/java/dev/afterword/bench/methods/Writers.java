@@ -3,6 +3,7 @@ package dev.afterword.bench.methods;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Parallel;
 import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -9,6 +9,15 @@ public final class Workloads {
     private Workloads() {}
 
     public static List<Workload> all() {
-        return Stream.of(Drains.all(), Commits.all()).flatMap(List::stream).toList();
+        return Stream.of(
+                        Drains.all(),
+                        Commits.all(),
+                        Webhooks.all(),
+                        Costs.all(),
+                        Backlogs.all(),
+                        Shapes.all(),
+                        OldSnapshots.all())
+                .flatMap(List::stream)
+                .toList();
     }
 }

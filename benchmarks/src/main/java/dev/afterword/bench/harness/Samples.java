@@ -1,7 +1,8 @@
-package dev.afterword.bench.methods;
+package dev.afterword.bench.harness;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Measurements of one thing. */
 public final class Samples {
@@ -19,6 +20,18 @@ public final class Samples {
     /** The seconds since this reading of {@link System#nanoTime}. */
     public static double secondsSince(long start) {
         return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** The median time of five calls, in milliseconds. */
+    public static double millisOf(Runnable call) {
+        return new Samples(IntStream.range(0, 5)
+                        .mapToDouble(i -> {
+                            long start = System.nanoTime();
+                            call.run();
+                            return secondsSince(start) * 1e3;
+                        })
+                        .toArray())
+                .median();
     }
 
     public double median() {

@@ -1,0 +1,84 @@
+package dev.afterword.bench.methods;
+
+import dev.afterword.bench.contenders.Afterword;
+import dev.afterword.bench.harness.Arrivals;
+import dev.afterword.bench.harness.Contender;
+import dev.afterword.bench.harness.Parallel;
+import dev.afterword.bench.harness.Run;
+import dev.afterword.bench.harness.Samples;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Times from commit to arrival at a steady rate, while one snapshot stays open, as during a backup. */
+public final class OldSnapshot {
+    public static final String FIRST = "first tenth, ";
+    public static final String LAST = "last tenth, ";
+    public static final String BEHIND = "seconds behind at the end";
+
+    private static final int TRANSACTIONS_A_SECOND = 1_000;
+    private static final int WRITERS = 4;
+    private static final int WARM_UP_TRANSACTIONS = 15_000;
+
+    private final Afterword afterword;
+    private final int perTransaction;
+    private final long[] committed;
+    private final Arrivals arrivals;
+
+    private OldSnapshot(Afterword afterword, int perTransaction, int transactions) {
+        this.afterword = afterword;
+        this.perTransaction = perTransaction;
+        committed = new long[transactions];
+        arrivals = Arrivals.timed(transactions * perTransaction);
+    }
+
+    /** Writes 1,000 transactions a second, which share this rate of messages among them. */
+    public static void measure(Run run, Afterword afterword, int messagesASecond) throws Exception {
+        int warmUp = run.count(WARM_UP_TRANSACTIONS);
+        int timed = (int) run.longRun().toSeconds() * TRANSACTIONS_A_SECOND;
+        int end = warmUp + timed;
+        var method = new OldSnapshot(afterword, messagesASecond / TRANSACTIONS_A_SECOND, end);
+        afterword.install();
+        Contender.Session session = afterword.consume(method.arrivals);
+        method.write(0, warmUp);
+        try (Connection holder = run.pool().getConnection();
+                Statement statement = holder.createStatement()) {
+            statement.execute("begin isolation level repeatable read; select count(*) from pg_class");
+            long start = System.nanoTime();
+            method.write(warmUp, end);
+            run.record(
+                    BEHIND,
+                    Math.max(0, Samples.secondsSince(start + run.longRun().toNanos())));
+            run.record(
+                    "snapshot's age, transactions", run.number("select max(age(backend_xmin)) from pg_stat_activity"));
+            statement.execute("rollback");
+        }
+        session.stop();
+        Latency.record(run, FIRST, method.millis(warmUp, warmUp + timed / 10));
+        Latency.record(run, LAST, method.millis(end - timed / 10, end));
+    }
+
+    private void write(int from, int to) throws Exception {
+        var next = new AtomicInteger(from);
+        Pace pace = Pace.fromNow(TRANSACTIONS_A_SECOND);
+        Parallel.start(WRITERS, thread -> {
+                    for (int turn = next.getAndIncrement(); turn < to; turn = next.getAndIncrement()) {
+                        pace.awaitTurn(turn - from);
+                        commit(turn);
+                    }
+                })
+                .join();
+        arrivals.await(to * perTransaction);
+    }
+
+    private void commit(int transaction) {
+        afterword.outbox().inTransaction(tx -> {
+            afterword.stageAll(tx, transaction * perTransaction, (transaction + 1) * perTransaction);
+            committed[transaction] = System.nanoTime();
+        });
+    }
+
+    private Samples millis(int from, int to) {
+        return arrivals.millisAfter(from * perTransaction, to * perTransaction, n -> committed[n / perTransaction]);
+    }
+}
