@@ -1,0 +1,19 @@
+package dev.afterword.internal.table;
+
+import java.time.Instant;
+
+/** The rows of one queue and priority that were created from {@code first} to {@code last}, some of them due. */
+record Span(String queue, int suspicion, long priority, Instant first, Instant last) {
+    Span union(Span other) {
+        return new Span(
+                queue,
+                suspicion,
+                priority,
+                first.isBefore(other.first) ? first : other.first,
+                last.isAfter(other.last) ? last : other.last);
+    }
+
+    Span from(Instant time) {
+        return new Span(queue, suspicion, priority, time, last);
+    }
+}

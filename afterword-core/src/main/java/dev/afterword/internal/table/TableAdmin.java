@@ -1,0 +1,187 @@
+package dev.afterword.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.Message;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Selection;
+import dev.afterword.admin.StoredMessage;
+import dev.afterword.internal.Texts;
+import dev.afterword.internal.admin.StoreAdmin;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What operators read from the user's table. */
+final class TableAdmin implements StoreAdmin {
+    private static final String FIGURES = """
+            select queue, least(min(due), now()) as oldest, count(due) as backlog,
+                count(*) filter (where status = 'failed') as dead, count(*) filter (where status = 'completed') as sent
+            from (
+                select queue, status, case when status <> 'failed' then coalesce(dispatched_at, created_at, now()) end
+                from {table} where status in ('pending', 'processing', 'failed')
+                union all
+                select queue, status, null from {table} where status = 'completed' and %s > now() - interval '1 minute'
+            ) counted (queue, status, due)
+            group by queue
+            """.formatted(Filter.SENT_AT);
+    private static final String STORED = """
+            status::text, %s::integer as status_code, %s as error,
+            case when status = 'completed' then %s when status = 'failed' then %s end as finished_at
+            """.formatted(Rows.STATUS_CODE, Rows.ERROR, Filter.SENT_AT, Filter.DIED_AT);
+    private static final String DEAD = """
+            select id, queue, priority, attempts, created_at, %s from {table}
+            where {selected} and (%2$s, id) < (coalesce(?::timestamptz, 'infinity'), ?)
+            order by %2$s desc, id desc limit ?
+            """.formatted(STORED, Filter.DIED_AT);
+    private static final String CAUSES = """
+            select queue, %s as cause, count(*), min(%2$s) as first, max(%2$s) as last, coalesce(min(%3$s), '') as example
+            from {table} where {selected} group by 1, 2 order by 3 desc, 1, 2 limit ?
+            """.formatted(Filter.CAUSE, Filter.DIED_AT, Rows.ERROR);
+    private static final String FIND = """
+            select %s, %s, least(coalesce(failed_at, processing_started_at, created_at), now()) as tried_at,
+                %s > 0 as expired
+            from {table} where id = ?
+            """.formatted(Rows.MESSAGE, STORED, Rows.EXPIRIES);
+    private static final String COUNT = """
+            with selected as (select created_at from {table} where {selected})
+            select count(*), count(*) filter (where created_at < ?) from selected
+            """;
+    private static final String MATCHING = "select id from {table} where {selected}";
+
+    private final Database database;
+    private final OwnTable table;
+    private final TableChanges changes;
+
+    TableAdmin(Database database, OwnTable table) {
+        this.database = database;
+        this.table = table;
+        changes = new TableChanges(database, table);
+    }
+
+    @Override
+    public List<Figures> figures() {
+        return table.query(database, FIGURES, row -> {
+            long backlog = row.getLong("backlog");
+            Instant oldest = backlog == 0 ? null : Sql.instant(row, "oldest");
+            return new Figures(queue(row), oldest, backlog, 0, row.getLong("dead"), 0, 0, row.getLong("sent"));
+        });
+    }
+
+    @Override
+    public List<Listed> dead(Selection selection, @Nullable Position after, int limit) {
+        String at = after == null ? "infinity" : after.at().toString();
+        UUID tie = after == null ? new UUID(-1, -1) : after.tie();
+        return Filter.of(selection).query(database, table, DEAD, TableAdmin::stored, at, tie, limit).stream()
+                .map(message -> new Listed(message, new Position(requireNonNull(message.finishedAt()), message.id())))
+                .toList();
+    }
+
+    @Override
+    public List<StoredMessage.Cause> causes(Selection selection, int limit) {
+        Sql.Row<StoredMessage.Cause> cause = row -> new StoredMessage.Cause(
+                queue(row),
+                row.getString("cause"),
+                row.getLong("count"),
+                Sql.instant(row, "first"),
+                Sql.instant(row, "last"),
+                row.getString("example"));
+        return Filter.of(selection).query(database, table, CAUSES, cause, limit);
+    }
+
+    @Override
+    public Optional<Found> find(UUID id) {
+        return table.query(database, FIND, TableAdmin::found, id).stream().findFirst();
+    }
+
+    @Override
+    public List<StoredMessage> withKey(String key, int limit) {
+        return List.of();
+    }
+
+    @Override
+    public Tally count(Selection selection, Instant stagedBefore) {
+        return Filter.of(selection)
+                .query(database, table, COUNT, row -> new Tally(row.getLong(1), row.getLong(2)), stagedBefore)
+                .get(0);
+    }
+
+    @Override
+    public Set<UUID> matching(Selection selection) {
+        return Set.copyOf(Filter.of(selection).query(database, table, MATCHING, row -> row.getObject(1, UUID.class)));
+    }
+
+    @Override
+    public Steps replay(Selection selection, boolean asNew) {
+        return asNew ? changes.copy(selection) : changes.replay(selection);
+    }
+
+    @Override
+    public Steps discard(Selection deadLetters) {
+        return changes.delete(deadLetters, null);
+    }
+
+    @Override
+    public Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+        return changes.delete(Selection.sentMessages().between(null, before), archiver);
+    }
+
+    @Override
+    public void wakeRelays() {
+        // They poll this store, and never sleep.
+    }
+
+    @Override
+    public List<Admin.Finding> doctor() {
+        return database.connected(connection -> TableDoctor.examine(connection, table.check(connection)));
+    }
+
+    // The row keeps only its last failure.
+    private static Found found(ResultSet row) throws SQLException {
+        StoredMessage message = stored(row);
+        String error = message.error();
+        boolean ended = message.finishedAt() != null;
+        boolean lastFailed =
+                message.status() == StoredMessage.State.FAILED || message.status() == StoredMessage.State.PENDING;
+        int attempt = message.attempts() - (lastFailed ? 0 : 1);
+        List<StoredMessage.Failure> failures = error == null || row.getBoolean("expired")
+                ? List.of()
+                : List.of(new StoredMessage.Failure(
+                        Sql.instant(row, "tried_at"), attempt, message.lastStatusCode(), error));
+        return new Found(message, Rows.message(row, !ended), failures, null, !ended && attempt > 0, null, false);
+    }
+
+    private static StoredMessage stored(ResultSet row) throws SQLException {
+        String status = row.getString("status");
+        return new StoredMessage(
+                row.getObject("id", UUID.class),
+                queue(row),
+                null,
+                row.getInt("priority"),
+                Stream.of(StoredMessage.State.values())
+                        .filter(state -> state.toString().equals(status))
+                        .findAny()
+                        .orElseThrow(() -> new AfterwordException("The row has the status "
+                                + Texts.quote(String.valueOf(status)) + ", which Afterword leaves alone")),
+                row.getInt("attempts"),
+                Rows.createdAt(row),
+                Sql.instantOrNull(row, "finished_at"),
+                row.getObject("status_code", Integer.class),
+                row.getString("error"));
+    }
+
+    private static String queue(ResultSet row) throws SQLException {
+        return Objects.requireNonNullElse(row.getString("queue"), "");
+    }
+}

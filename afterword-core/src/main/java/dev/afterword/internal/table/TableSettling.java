@@ -1,0 +1,192 @@
+package dev.afterword.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.RetryPolicy;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Json;
+import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.Settlement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Writes to leased rows, each fenced by the {@code attempts} and {@code processing_started_at} that its claim left. */
+final class TableSettling {
+    // No join, and no status that an index could serve: whatever the statistics say, the plan is the primary key.
+    // It returns little, so the server never waits for a frozen relay before it commits.
+    private static final String FENCED = """
+            with held as materialized (
+                select claim, id::uuid, attempts, timestamptz 'epoch' + stamp * interval '1 ms' as stamp
+                from unnest(?::integer[], ?::text[], ?::integer[], ?::bigint[]) as held (claim, id, attempts, stamp)
+            ), written as (
+                update {table} set %s
+                where id = any (array(select id from held)) and status::text || '' = 'processing'
+                    and ((id, attempts::integer, processing_started_at) in (select id, attempts, stamp from held)) is true
+                returning id
+            )
+            select claim, count(*) filter (where id not in (select id from written)) as missed, %s as stamp
+            from held group by claim;
+            """;
+    private static final String SENT = "status = 'completed', dispatched_at = now()";
+    // With no error, no attempt was made. With no shift, the row is due at once or, if it failed, never.
+    private static final String MOVED = """
+            (status, attempts, processing_started_at, dispatched_at, failed_at, error_message) = (
+                select case when dead then 'failed' when not dead then 'pending' else status end,
+                    attempts - (move.error is null)::integer, now() + move.shift * interval '1 ms',
+                    case when not dead then dispatched_at end, case when dead then now() end,
+                    coalesce(move.error, error_message)
+                from jsonb_to_record((select ?::jsonb) -> id::text) as move (error text, shift bigint),
+                    lateral (select move.error is not null and move.shift is null as dead) verdict)
+            """;
+    // Losing this commit in a crash costs only a duplicate, and the next claim makes it durable.
+    private static final String SETTLE =
+            OwnTable.BEGIN + "set local synchronous_commit = off;\n" + fenced(SENT) + fenced(MOVED) + "commit";
+    private static final String RENEW = OwnTable.BEGIN + fenced("processing_started_at = " + Leasing.STAMP) + "commit";
+
+    private final Database database;
+    private final OwnTable table;
+    private final Map<UUID, Held> held = new ConcurrentHashMap<>();
+
+    TableSettling(Database database, OwnTable table) {
+        this.database = database;
+        this.table = table;
+    }
+
+    /** What the table cannot remember of a claim. */
+    record Held(Instant stamp, RetryPolicy retry, int suspicion) {}
+
+    private record Written(int claim, int missed, Instant stamp) {}
+
+    void hold(Claim claim, Held state) {
+        held.put(claim.id(), state);
+    }
+
+    Held stateOf(Claim claim) {
+        return requireNonNull(held.get(claim.id()));
+    }
+
+    /** Forgets the claim, if that was the last of it. */
+    void release(Settlement settlement) {
+        int moved = settlement.moves().stream()
+                .mapToInt(move -> move.items().size())
+                .sum();
+        if (settlement.sent().size() + moved == settlement.claim().items().size()) {
+            held.remove(settlement.claim().id());
+        }
+    }
+
+    Set<UUID> settle(List<Settlement> settlements) {
+        var sent = new Fences();
+        var moved = new Fences();
+        ObjectNode moves = Json.MAPPER.createObjectNode();
+        for (int i = 0; i < settlements.size(); i++) {
+            Held state = stateOf(settlements.get(i).claim());
+            sent.add(i, settlements.get(i).sent(), state);
+            for (Settlement.Move move : settlements.get(i).moves()) {
+                moved.add(i, move.items(), state);
+                if (move instanceof Settlement.Failed failed) {
+                    describe(
+                            failed,
+                            state.retry,
+                            moves.putObject(failed.item().message().id().toString()));
+                }
+            }
+        }
+        Object[] parameters = Stream.of(sent.parameters(), moved.parameters(), new Object[] {moves.toString()})
+                .flatMap(Stream::of)
+                .toArray();
+        return write(SETTLE, 2, parameters).stream()
+                .filter(written -> written.missed > 0)
+                .map(written -> settlements.get(written.claim).claim().id())
+                .collect(Collectors.toSet());
+    }
+
+    Set<UUID> renew(List<Claim> claims) {
+        var fences = new Fences();
+        for (int i = 0; i < claims.size(); i++) {
+            fences.add(i, claims.get(i).items(), stateOf(claims.get(i)));
+        }
+        var lost = new HashSet<UUID>();
+        for (Written written : write(RENEW, 1, fences.parameters())) {
+            Claim claim = claims.get(written.claim);
+            Held state = stateOf(claim);
+            // A claim that has lost only some rows, as when a user deletes one, must go on renewing the others.
+            if (written.missed == claim.items().size()) {
+                lost.add(claim.id());
+            } else {
+                hold(claim, new Held(written.stamp, state.retry, state.suspicion));
+            }
+        }
+        return lost;
+    }
+
+    // A row is due once its nominal backoff has passed since processing_started_at, so jitter and Retry-After shift
+    // that.
+    private static void describe(Settlement.Failed failed, RetryPolicy retry, ObjectNode move) {
+        move.put("error", Rows.error(failed.statusCode(), failed.error()));
+        Duration backoff = failed.backoff();
+        if (backoff != null) {
+            move.put(
+                    "shift",
+                    backoff.minus(retry.backoff(failed.item().message().attempt(), 0))
+                            .toMillis());
+        }
+    }
+
+    private List<Written> write(String script, int statements, Object[] parameters) {
+        return database.connected(connection -> {
+            var written = new ArrayList<Written>();
+            try (var statement = Sql.prepare(connection, table.sql(connection, script), parameters)) {
+                statement.execute();
+                for (int i = 0; i < statements; i++) {
+                    written.addAll(Sql.nextRows(
+                            statement, row -> new Written(row.getInt(1), row.getInt(2), Sql.instant(row, "stamp"))));
+                }
+            }
+            return written;
+        });
+    }
+
+    private static String fenced(String assignments) {
+        return FENCED.formatted(assignments, Leasing.STAMP);
+    }
+
+    /** The rows of one fenced statement, as its parameters. */
+    private static final class Fences {
+        private final IntStream.Builder claims = IntStream.builder();
+        private final List<UUID> ids = new ArrayList<>();
+        private final IntStream.Builder attempts = IntStream.builder();
+        private final LongStream.Builder stamps = LongStream.builder();
+
+        void add(int claim, List<Claim.Item> items, Held state) {
+            for (Claim.Item item : items) {
+                claims.add(claim);
+                ids.add(item.message().id());
+                attempts.add(item.message().attempt());
+                stamps.add(state.stamp.toEpochMilli());
+            }
+        }
+
+        Object[] parameters() {
+            return new Object[] {
+                claims.build().toArray(),
+                Rows.texts(ids),
+                attempts.build().toArray(),
+                stamps.build().toArray()
+            };
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.afterword.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.afterword.Draft;
+import dev.afterword.Message;
+import dev.afterword.internal.Texts;
+import dev.afterword.internal.db.Json;
+import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.Encoded;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+
+/** Inserts rows, and refuses what the table cannot hold before any SQL runs. */
+final class TableStaging {
+    private static final String INSERT = """
+            insert into {table} (id, queue, payload, priority, status, attempts, created_at)
+            select id::uuid, queue, payload::jsonb, priority, 'pending', 0, clock_timestamp()
+            from unnest(?::text[], ?::text[], ?::text[], ?::integer[]) as m (id, queue, payload, priority)
+            """;
+
+    private TableStaging() {}
+
+    static List<UUID> stage(Connection tx, OwnTable table, List<Encoded> messages) throws SQLException {
+        var payloads = new String[messages.size()];
+        for (int i = 0; i < payloads.length; i++) {
+            Draft draft = messages.get(i).draft();
+            payloads[i] = new String(messages.get(i).payload(), UTF_8);
+            String refused = isStorable(payloads[i])
+                    ? refusedOption(draft)
+                    : "a payload with a NUL or half of a surrogate pair, which jsonb refuses";
+            if (refused != null) {
+                throw new IllegalArgumentException("The table " + table.name() + " has no place for " + refused
+                        + " (queue " + draft.queue() + "). Afterword's own tables do.");
+            }
+        }
+        List<UUID> ids = Stream.generate(Rows::newId).limit(payloads.length).toList();
+        Sql.run(
+                tx,
+                table.sql(tx, INSERT),
+                Rows.texts(ids),
+                messages.stream().map(message -> message.draft().queue()).toArray(String[]::new),
+                payloads,
+                messages.stream()
+                        .mapToInt(message -> message.draft().priority())
+                        .toArray());
+        return ids;
+    }
+
+    // Ambient headers, such as a trace context, were not asked for by the message, and are left out.
+    private static @Nullable String refusedOption(Draft draft) {
+        if (draft.key() != null) {
+            return "a key";
+        } else if (draft.dedupeKey() != null) {
+            return "a dedupe key";
+        } else if (draft.delay() != null || draft.deliverAt() != null) {
+            return "a delay or a delivery time";
+        } else if (!draft.headers().isEmpty()) {
+            return "headers";
+        } else if (!draft.contentType().equals(Message.JSON)) {
+            return "a content type other than JSON";
+        }
+        return draft.priority() < 0 ? "a priority below 0" : null;
+    }
+
+    private static boolean isStorable(String json) {
+        if (!json.contains("\\u")) {
+            return true;
+        }
+        try (var parser = Json.MAPPER.createParser(json)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (!Texts.storable(parser.getString())) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.afterword.internal.table;
+
+import dev.afterword.admin.Admin;
+import dev.afterword.internal.admin.Operations;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Encoded;
+import dev.afterword.internal.store.Store;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A status column on a table that the user owns. */
+public final class TableStore implements Store {
+    private final Database database;
+    private final OwnTable table;
+
+    public TableStore(Database database, TableName name) {
+        this.database = database;
+        table = new OwnTable(name);
+    }
+
+    @Override
+    public void check() {
+        database.connected(table::check);
+    }
+
+    @Override
+    public List<UUID> stage(Connection tx, List<Encoded> messages) throws SQLException {
+        return TableStaging.stage(tx, table, messages);
+    }
+
+    @Override
+    public Claims claims(Database impatient, Duration lease) {
+        return new TableClaims(impatient, table, lease);
+    }
+
+    @Override
+    public Admin admin() {
+        return new Operations(database, this, new TableAdmin(database, table));
+    }
+
+    @Override
+    public String table() {
+        return table.name();
+    }
+
+    @Override
+    public @Nullable Duration defaultRetention() {
+        return null;
+    }
+}
