@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.internal.Limits;
+import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.log.LogStore;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
+import dev.afterword.internal.table.TableName;
+import dev.afterword.internal.table.TableStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,7 +32,7 @@ public final class Outbox {
 
     private Outbox(Builder builder) {
         database = new Database(builder.source, builder.schema);
-        store = new LogStore(database);
+        store = builder.table == null ? new LogStore(database) : new TableStore(database, builder.table);
         json = builder.json;
         ambientHeaders = builder.headers;
     }
@@ -117,6 +120,17 @@ public final class Outbox {
         return new Relay.Builder(database, store, json);
     }
 
+    /**
+     * Drops a capture's slot and publication, so that the server keeps no WAL for it. Captured messages stay.
+     *
+     * @return whether there was anything to remove
+     * @throws AfterwordException if a relay is still capturing
+     */
+    public boolean removeCapture(Capture capture) {
+        Migrations.OUTBOX.check(database);
+        return Capturer.remove(capture, database);
+    }
+
     public Admin admin() {
         return store.admin();
     }
@@ -125,6 +139,7 @@ public final class Outbox {
     public static final class Builder {
         private final DataSource source;
         private String schema = Database.DEFAULT_SCHEMA;
+        private @Nullable TableName table;
         private JsonCodec json = JsonCodec.standard();
         private Supplier<Map<String, String>> headers = Map::of;
 
@@ -136,6 +151,15 @@ public final class Outbox {
         public Builder schema(String name) {
             Limits.checkSchema(name);
             schema = name;
+            return this;
+        }
+
+        /**
+         * Keeps messages in a table that you own, {@code name} or {@code schema.name}, instead of Afterword's. It needs
+         * no {@link #migrate}, and takes no key, delay, dedupe key or header. A part may be in double quotes.
+         */
+        public Builder table(String name) {
+            table = new TableName(name);
             return this;
         }
 

@@ -6,6 +6,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.destination.Destination;
 import dev.afterword.internal.Limits;
+import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.relay.Engine;
 import dev.afterword.internal.relay.Events;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class Relay implements AutoCloseable {
     private final Engine engine;
     private final Handlers handlers;
+    private final List<Capturer> capturers;
 
-    private Relay(Engine engine, Handlers handlers) {
+    private Relay(Engine engine, Handlers handlers, List<Capturer> capturers) {
+        this.capturers = capturers;
         this.engine = engine;
         this.handlers = handlers;
     }
@@ -45,12 +49,19 @@ public final class Relay implements AutoCloseable {
     }
 
     public Health health() {
-        return engine.health();
+        Health own = engine.health();
+        String captureProblem = capturers.stream()
+                .map(Capturer::problem)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        return new Health(own.running, own.databaseProblem, own.openBreakers, captureProblem);
     }
 
     /** Hands unstarted messages back at once, and gives those in flight the shutdown grace. No attempt is spent. */
     @Override
     public void close() {
+        capturers.forEach(Capturer::close);
         engine.close();
     }
 
@@ -60,10 +71,20 @@ public final class Relay implements AutoCloseable {
      * @param running whether its threads run; it stays true through a database outage
      * @param databaseProblem why it cannot use the database now, if it cannot
      * @param openBreakers for each queue whose destination is unreachable, the error
+     * @param captureProblem why it cannot capture now, if it cannot; standing by for another relay is no problem
      */
-    public record Health(boolean running, @Nullable String databaseProblem, Map<String, String> openBreakers) {
+    public record Health(
+            boolean running,
+            @Nullable String databaseProblem,
+            Map<String, String> openBreakers,
+            @Nullable String captureProblem) {
+        /** For a relay that captures nothing. */
+        public Health(boolean running, @Nullable String databaseProblem, Map<String, String> openBreakers) {
+            this(running, databaseProblem, openBreakers, null);
+        }
+
         public boolean ready() {
-            return running && databaseProblem == null;
+            return running && databaseProblem == null && captureProblem == null;
         }
     }
 
@@ -79,6 +100,7 @@ public final class Relay implements AutoCloseable {
         private final JsonCodec json;
         private final Map<String, Route> routes = new LinkedHashMap<>();
         private final List<RelayListener> listeners = new ArrayList<>();
+        private final List<Capture> captures = new ArrayList<>();
         private Duration lease = Duration.ofSeconds(30);
         private Duration shutdownGrace = Duration.ofSeconds(20);
         private Duration pollInterval = Duration.ofMillis(500);
@@ -108,6 +130,17 @@ public final class Relay implements AutoCloseable {
             if (routes.putIfAbsent(route.name(), route) != null) {
                 throw new IllegalArgumentException("There are two routes for " + route.name());
             }
+            return this;
+        }
+
+        /** Also takes in the inserts to a table, from the WAL. Of the relays that have it, one reads and the rest stand by. */
+        public Builder capture(Capture value) {
+            requireNonNull(value, "The capture is null");
+            if (store.table() != null) {
+                throw new IllegalArgumentException(
+                        "Capture appends to Afterword's own tables, so it cannot go with the table " + store.table());
+            }
+            captures.add(value);
             return this;
         }
 
@@ -145,7 +178,10 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** How long sent messages of every queue stay for replay; 7 days by default. Dead letters are never pruned. */
+        /**
+         * How long sent messages of every queue stay for replay; by default 7 days, and for ever in a table of your own.
+         * Dead letters are never pruned.
+         */
         public Builder retention(Duration value) {
             retention = Limits.checkPositive("retention", value);
             return this;
@@ -171,17 +207,28 @@ public final class Relay implements AutoCloseable {
         /**
          * Checks the store, opens the routes and starts the threads.
          *
-         * @throws AfterwordException if the database cannot be reached, or the schema is not this version's
+         * @throws AfterwordException if the database cannot be reached, the store is not fit for use, or a capture cannot be set up
          */
         public Relay start() {
             Relay relay = open();
-            relay.engine.start();
-            return relay;
+            try {
+                relay.capturers.forEach(Capturer::start);
+                relay.engine.start();
+                return relay;
+            } catch (RuntimeException e) {
+                relay.close();
+                throw e;
+            }
         }
 
         /** Delivers what is due now and returns, for users with a scheduler of their own. It waits for no retry. */
         public Drained drain() {
             try (Relay relay = open()) {
+                for (Capturer capturer : relay.capturers) {
+                    try (capturer) {
+                        capturer.catchUp();
+                    }
+                }
                 return relay.engine.drain();
             }
         }
@@ -191,7 +238,12 @@ public final class Relay implements AutoCloseable {
             var events = new Events(List.copyOf(listeners));
             var settings =
                     new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, archiver, executor);
-            var relay = new Relay(new Engine(database, store, settings, events), new Handlers(json, events));
+            var relay = new Relay(
+                    new Engine(database, store, settings, events),
+                    new Handlers(json, events),
+                    captures.stream()
+                            .map(capture -> new Capturer(capture, database))
+                            .toList());
             try {
                 routes.values().forEach(relay::add);
                 return relay;

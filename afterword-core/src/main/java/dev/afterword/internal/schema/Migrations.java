@@ -31,6 +31,7 @@ public final class Migrations {
                     "messages",
                     "status",
                     "mending",
+                    "capture",
                     "rights")));
 
     public static final String REMEDY = "Run `afterword migrate`, or call migrate() in Java.";

@@ -1,0 +1,144 @@
+package dev.afterword.internal.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.Capture;
+import dev.afterword.Relay;
+import dev.afterword.internal.Limits;
+import dev.afterword.internal.Texts;
+import dev.afterword.internal.Threads;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.relay.Loop;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one capture going on a thread of its own, through any failure. */
+public final class Capturer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    /** A new slot waits for the transactions that are open. */
+    private static final Duration SLOT_WAIT = Duration.ofSeconds(30);
+
+    private final Capture capture;
+    private final Database log;
+    private final Loop loop = new Loop("capture", this::step, this::disconnect);
+    private volatile @Nullable Source source;
+    private volatile boolean slotReady;
+    private volatile boolean closed;
+    private volatile @Nullable String lost;
+    private volatile @Nullable AfterwordException failure;
+    private @Nullable Session session;
+
+    public Capturer(Capture capture, Database log) {
+        this.capture = capture;
+        this.log = log.withPatience(PATIENCE);
+    }
+
+    /** Drops the slot, the publication and the outbox's record, and returns whether there was any of them. */
+    public static boolean remove(Capture capture, Database log) {
+        try (var source = new Source(capture)) {
+            boolean dropped = source.remove();
+            return new Bookmark(log, source.slot()).delete() || dropped;
+        } catch (SQLException e) {
+            throw Database.failure(e);
+        }
+    }
+
+    /**
+     * Returns once no new insert can be missed, and throws if capture cannot be set up. A lost slot only shows in
+     * {@link #problem}, so that what the log holds is still delivered.
+     */
+    public void start() {
+        loop.start(true);
+        if (!Threads.await(() -> slotReady || loop.problem() != null, SLOT_WAIT)) {
+            LOG.warn("The slot for the {} is not ready yet: it waits for open transactions to end", capture);
+        }
+        if (!slotReady && lost == null && loop.problem() != null) {
+            throw new AfterwordException(requireNonNull(loop.problem()), requireNonNull(failure));
+        }
+    }
+
+    /** Appends what has been committed so far, on the caller's thread, unless another relay is capturing. */
+    public void catchUp() {
+        boolean standingBy = step();
+        long end = requireNonNull(session).endOfWal();
+        while (!standingBy
+                && !requireNonNull(session).hasAppended(end)
+                && !Thread.currentThread().isInterrupted()) {
+            standingBy = step();
+        }
+    }
+
+    /** Why it is not capturing, unless it is or stands by. */
+    public @Nullable String problem() {
+        String problem = loop.problem();
+        return problem != null || slotReady ? problem : "The slot for the " + capture + " is not ready yet";
+    }
+
+    private boolean step() {
+        try {
+            Session current = session;
+            if (current == null) {
+                var opened = new Source(capture);
+                source = opened;
+                current = new Session(capture, opened, log);
+                session = current;
+            }
+            return !closed && current.step(() -> slotReady = true);
+        } catch (SQLException e) {
+            throw fail(Database.failure(e), false);
+        } catch (SlotLost e) {
+            if (lost == null) {
+                LOG.error("{}", e.getMessage());
+            }
+            lost = e.getMessage();
+            throw fail(new AfterwordException(String.valueOf(lost)), true);
+        } catch (AfterwordException e) {
+            throw fail(e, false);
+        } catch (RuntimeException | Error e) {
+            throw fail(new AfterwordException("The " + capture + " failed: " + e, e), false);
+        } finally {
+            if (closed) {
+                disconnect();
+            }
+        }
+    }
+
+    // What was read but not committed is read again by the next session.
+    private AfterwordException fail(AfterwordException cause, boolean slotLost) {
+        Source failed = source;
+        failure = cause;
+        session = null;
+        disconnect();
+        if (failed != null && !closed) {
+            String problem = Texts.clean(String.valueOf(cause.getMessage()), Limits.ERROR_CHARACTERS);
+            try {
+                new Bookmark(log, failed.slot()).report(problem, slotLost);
+            } catch (AfterwordException e) {
+                LOG.debug("Could not record the problem of the {}", capture, e);
+            }
+        }
+        return cause;
+    }
+
+    private void disconnect() {
+        Source current = source;
+        try {
+            if (current != null) {
+                current.close();
+            }
+        } catch (SQLException e) {
+            LOG.debug("The connection is broken", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        loop.stop(Duration.ofSeconds(5));
+    }
+}
