@@ -34,6 +34,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Each module names itself, for jars that have no module-info. -->
     <module.name>dev.afterword.parent</module.name>
+    <!-- Later lines need a newer jackson-annotations than Spring Boot 3.5 and 4 manage. -->
+    <jackson.version>3.1.10</jackson.version>
     <postgres.version>18.4.0</postgres.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
@@ -62,7 +64,7 @@
       <dependency>
         <groupId>tools.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
-        <version>3.3.0</version>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
