@@ -36,8 +36,12 @@ final class Exchange implements Response.Listener {
     private final AtomicLong bodyBytes = new AtomicLong();
     private volatile boolean connected;
     private volatile boolean reused;
-    private volatile boolean answered;
+
     private volatile boolean abandoned;
+
+    /** Kept from the headers, as the client overwrites it when the body turns out to be malformed. */
+    private volatile int status;
+
     private volatile Scheduler.@Nullable Task bodyDeadline;
 
     Exchange(Delivery delivery, Supplier<Request> requests, Replies replies, Scheduler timer) {
@@ -68,8 +72,8 @@ final class Exchange implements Response.Listener {
 
     @Override
     public void onHeaders(Response response) {
-        answered = response.getStatus() >= 200;
-        if (!"0".equals(response.getHeaders().get(HttpHeader.CONTENT_LENGTH)) && response.getStatus() != 204) {
+        status = response.getStatus();
+        if (!"0".equals(response.getHeaders().get(HttpHeader.CONTENT_LENGTH)) && status != 204) {
             bodyDeadline = timer.schedule(() -> stop(response.getRequest()), BODY_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
@@ -88,7 +92,7 @@ final class Exchange implements Response.Listener {
     @Override
     public void onSuccess(Response response) {
         // A receiver that refuses early, as with 413, may never read the rest of the request.
-        if (response.getStatus() >= 300) {
+        if (status >= 300) {
             stop(response.getRequest());
         }
     }
@@ -99,8 +103,8 @@ final class Exchange implements Response.Listener {
         if (deadline != null) {
             deadline.cancel();
         }
-        if (answered) {
-            delivery.complete(replies.answered(result.getResponse(), body));
+        if (status >= 200) {
+            delivery.complete(replies.answered(status, result.getResponse().getHeaders(), body));
         } else if (reused) {
             sendOnNewConnection();
         } else {

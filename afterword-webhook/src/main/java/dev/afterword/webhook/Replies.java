@@ -17,7 +17,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.eclipse.jetty.client.HttpResponseException;
-import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 
 /** Turns what a receiver did into an outcome, in words that hold none of the webhook's secrets. */
@@ -39,8 +40,7 @@ final class Replies {
         secrets = secretsOf(settings);
     }
 
-    Outcome answered(Response response, ByteArrayOutputStream body) {
-        int status = response.getStatus();
+    Outcome answered(int status, HttpFields headers, ByteArrayOutputStream body) {
         if (status / 100 == 2 || delivered.contains(status)) {
             return Outcome.delivered();
         }
@@ -50,7 +50,7 @@ final class Replies {
         if (status == GONE) {
             return new Outcome.Gone(error, status);
         }
-        Duration after = RetryAfter.parse(response.getHeaders().get(HttpHeader.RETRY_AFTER), Instant.now());
+        Duration after = RetryAfter.parse(headers.get(HttpHeader.RETRY_AFTER), Instant.now());
         return new Outcome.Retry(error, status, after, OVERLOADED.contains(status));
     }
 
@@ -65,8 +65,9 @@ final class Replies {
     // The client's own texts for these describe the whole request.
     private String cause(Throwable failure) {
         if (failure instanceof HttpResponseException bad) {
-            int status = bad.getResponse().getStatus();
-            return status == 0 ? "the answer is not HTTP" : "a broken or refusing answer with the status " + status;
+            return bad.getCause() instanceof HttpException
+                    ? "the answer is not HTTP"
+                    : "the proxy answered " + bad.getResponse().getStatus();
         }
         Throwable root = Failures.root(failure);
         return root instanceof EOFException || root instanceof ClosedChannelException

@@ -1,0 +1,180 @@
+package dev.afterword.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.afterword.Outcome;
+import dev.afterword.RejectedException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RequestTest extends WithReceiver {
+    record Order(long orderId) {}
+
+    @Test
+    void theOfficialLibraryVerifiesTheExactBytesWithEitherSecret() throws Exception {
+        String old = WebhookSecret.generate();
+        String payload = "{ \"é\":1e3,  \"a\":1.10,\"a\":\"😀\"}";
+        var message = message(payload, Map.of());
+
+        assertThat(send(webhook.signedWith(SECRET, old), message)).isEqualTo(Outcome.delivered());
+
+        var request = receiver.last();
+        assertThat(request.line()).isEqualTo("POST /hook HTTP/1.1");
+        assertThat(request.body()).isEqualTo(message.payload());
+        assertThat(request.header("content-type")).isEqualTo("application/json");
+        new com.standardwebhooks.Webhook(SECRET).verify(payload, request.headers());
+        new com.standardwebhooks.Webhook(old).verify(payload, request.headers());
+        assertThat(WebhookVerifier.of(old).verify(request::header, request.body()))
+                .isEqualTo(message.id().toString());
+    }
+
+    @Test
+    void aLaterAttemptKeepsTheIdAndIsSignedAnew() throws Exception {
+        var message = message("{}", Map.of());
+        Webhook signed = webhook.signedWith(SECRET);
+        send(signed, message);
+        var first = receiver.last();
+        eventually(() -> Instant.now().getEpochSecond() > Long.parseLong(first.header("webhook-timestamp")));
+
+        send(signed, message);
+
+        var second = receiver.last();
+        assertThat(second.header("webhook-id")).isEqualTo(first.header("webhook-id"));
+        assertThat(second.header("webhook-signature")).isNotEqualTo(first.header("webhook-signature"));
+        new com.standardwebhooks.Webhook(SECRET).verify("{}", second.headers());
+    }
+
+    @Test
+    void aMessageCannotSetSigningFramingOrAuthHeaders() throws Exception {
+        var headers = new HashMap<String, String>();
+        Stream.of("Webhook-Id", "webhook-signature", "WEBHOOK-TIMESTAMP", "Host", "Content-Length", "Content-Type")
+                .forEach(name -> headers.put(name, "forged"));
+        Stream.of("Transfer-Encoding", "Connection", "Expect", "authorization", "Cookie", "x-api-key", "once")
+                .forEach(name -> headers.put(name, "forged"));
+        headers.put("X-Note", "Grüße 😀");
+
+        send(webhook.header("X-Api-Key", "ours").idempotencyHeader("Once"), message("{}", headers));
+
+        assertThat(receiver.last().headers().toString()).doesNotContain("forged");
+        assertThat(receiver.last().header("x-api-key")).isEqualTo("ours");
+        assertThat(receiver.last().header("x-note")).isEqualTo("Grüße 😀");
+    }
+
+    @Test
+    void theLargestHeadersAndAnEmptyBodyAreSent() throws Exception {
+        assertThat(send(webhook, message("", Map.of("big", "x".repeat(32_000)))))
+                .isEqualTo(Outcome.delivered());
+
+        assertThat(receiver.last().header("big")).hasSize(32_000);
+        assertThat(receiver.last().header("content-length")).isEqualTo("0");
+    }
+
+    @Test
+    void theUrlGoesOutAsWrittenAndItsUserBecomesBasicAuth() throws Exception {
+        send(Webhook.to(" " + receiver.url().replace("//", "//me:p%40ss+1@") + "/a%2Fb//c?x=%26&y=a+b&z#part\r\n"));
+
+        assertThat(receiver.last().line()).isEqualTo("POST /a%2Fb//c?x=%26&y=a+b&z HTTP/1.1");
+        assertThat(receiver.last().header("authorization")).isEqualTo(basic("me:p@ss+1"));
+        send(Webhook.to(receiver.url()));
+        assertThat(receiver.last().line()).isEqualTo("POST / HTTP/1.1");
+    }
+
+    @Test
+    void aPrintJobIsBuiltAtSendTimeAndItsRepeatCountsAsDelivered() throws Exception {
+        var keys = new HashSet<String>();
+        receiver.answer((request, socket) -> Receiver.status(
+                        !basic("api-key:").equals(request.header("authorization"))
+                                ? 401
+                                : keys.add(request.header("x-idempotency-key")) ? 201 : 409)
+                .answer(request, socket));
+        Webhook printer = webhook.signedWith(SECRET)
+                .basicAuth("api-key", "")
+                .idempotencyHeader("X-Idempotency-Key")
+                .deliveredOn(409)
+                .builtBy(
+                        Order.class,
+                        order -> WebhookRequest.json(
+                                        "{\"title\":" + order.payload().orderId() + "}")
+                                .withHeader("X-Tray", "2"));
+        var message = message("{\"orderId\":42}", Map.of());
+
+        assertThat(List.of(send(printer, message), send(printer, message))).containsOnly(Outcome.delivered());
+
+        assertThat(keys).containsExactly(message.id().toString());
+        assertThat(receiver.last().header("x-tray")).isEqualTo("2");
+        new com.standardwebhooks.Webhook(SECRET)
+                .verify("{\"title\":42}", receiver.last().headers());
+        assertThatThrownBy(() -> send(printer, message("[]", Map.of()))).isInstanceOf(RejectedException.class);
+    }
+
+    @Test
+    void cloudEventsAttributesArePercentEncodedAndTheIdentityIsOurs() throws Exception {
+        var message = message("{}", Map.of("ce_subject", "5% \"€\"", "CE-ID", "x", "ce-datacontenttype", "x/y"));
+
+        send(webhook.cloudEvents("/shop"), message);
+
+        var attributes = new HashMap<>(receiver.last().headers());
+        attributes.keySet().removeIf(name -> !name.startsWith("ce"));
+        assertThat(attributes)
+                .isEqualTo(Map.of(
+                        "ce-specversion", List.of("1.0"),
+                        "ce-id", List.of(message.id().toString()),
+                        "ce-source", List.of("/shop"),
+                        "ce-type", List.of("orders"),
+                        "ce-time", List.of("2026-03-04T05:06:07Z"),
+                        "ce-partitionkey", List.of("order%207"),
+                        "ce-subject", List.of("5%25%20%22%E2%82%AC%22")));
+    }
+
+    @Test
+    void aProxyGetsItsPasswordAndTheWholeUrl() throws Exception {
+        URI proxy = URI.create(receiver.url().replace("//", "//pat:open%20sesame@"));
+
+        assertThat(send(Webhook.to("http://print_shop.invalid:81/a?b").proxy(proxy)))
+                .isEqualTo(Outcome.delivered());
+
+        assertThat(receiver.last().line()).isEqualTo("POST http://print_shop.invalid:81/a?b HTTP/1.1");
+        assertThat(receiver.last().header("host")).isEqualTo("print_shop.invalid:81");
+        assertThat(receiver.last().header("proxy-authorization")).isEqualTo(basic("pat:open sesame"));
+    }
+
+    @Test
+    void theJvmsProxySettingsApply() throws Exception {
+        System.setProperty("http.proxyHost", "127.0.0.1");
+        System.setProperty(
+                "http.proxyPort", String.valueOf(URI.create(receiver.url()).getPort()));
+        try {
+            send(Webhook.to("http://shop.invalid:81/a"));
+        } finally {
+            System.clearProperty("http.proxyHost");
+            System.clearProperty("http.proxyPort");
+        }
+
+        assertThat(receiver.last().line()).isEqualTo("POST http://shop.invalid:81/a HTTP/1.1");
+    }
+
+    @Test
+    void aRefusedTunnelIsAnOutage() throws Exception {
+        receiver.answer(Receiver.status(407, "Proxy-Authenticate: Basic realm=\"x\""));
+        URI proxy = URI.create(receiver.url().replace("//", "//pat:wrong@"));
+
+        Outcome outcome = send(Webhook.to("https://shop.invalid/a").proxy(proxy));
+
+        assertThat(receiver.last().line()).isEqualTo("CONNECT shop.invalid:443 HTTP/1.1");
+        assertThat(receiver.last().header("proxy-authorization")).isEqualTo(basic("pat:wrong"));
+        assertThat(((Outcome.Unreachable) outcome).error()).contains("through the proxy", "407");
+    }
+
+    private static String basic(String credentials) {
+        return "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
+    }
+}
