@@ -21,6 +21,7 @@ class DestinationContractTest {
 
     enum Kind {
         WEBHOOK,
+        BULLMQ,
         KAFKA,
         RABBITMQ
     }
@@ -30,6 +31,7 @@ class DestinationContractTest {
         return scene.db.closing(
                 switch (kind) {
                     case WEBHOOK -> new WebhookTarget();
+                    case BULLMQ -> new BullMqTarget(queue);
                     case KAFKA -> new KafkaTarget(queue, Map.of());
                     case RABBITMQ -> new RabbitTarget(queue);
                 });
