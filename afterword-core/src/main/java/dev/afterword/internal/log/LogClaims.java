@@ -165,7 +165,11 @@ final class LogClaims implements Claims {
         Set<UUID> lost = settling.settle(settlements);
         for (Settlement settlement : settlements) {
             Claim claim = settlement.claim();
-            if (claim.lane() != Claim.Lane.NONE || !settlement.moves().isEmpty()) {
+            if (claim.lane() != Claim.Lane.NONE
+                    && claim.items().get(0).message().replayed()) {
+                // A replay is due anew, but those behind it are as old as they were.
+                hints.lower(claim.queue(), Instant.EPOCH);
+            } else if (claim.lane() != Claim.Lane.NONE || !settlement.moves().isEmpty()) {
                 hints.lower(claim.queue(), claim.dueAt());
             }
         }

@@ -21,8 +21,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 
 /** Starts and stops the parts of a relay. */
 public final class Engine {
-    /** How long a statement may go unanswered before its connection is given up. */
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    // A statement may go unanswered for a lease, within these bounds, before its connection is given up.
+    private static final long LEAST_PATIENCE_SECONDS = 10;
+    private static final long MOST_PATIENCE_SECONDS = 30;
     /** How long a stop waits for the database. */
     private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
@@ -59,7 +60,9 @@ public final class Engine {
                 new Signal(),
                 new Signal(),
                 new Signal());
-        Database impatient = database.withPatience(PATIENCE);
+        Database impatient = database.withPatience(Duration.ofSeconds(Math.max(
+                LEAST_PATIENCE_SECONDS,
+                Math.min(MOST_PATIENCE_SECONDS, settings.lease().toSeconds()))));
         claims = store.claims(impatient, settings.lease());
         routes = new Routes(context);
         coordination = new Coordination(context, new SharedState(impatient), routes, store.table());

@@ -166,9 +166,7 @@ final class QueueRunner {
         boolean callAnother;
         synchronized (this) {
             long now = System.nanoTime();
-            if (worker.thread == null) {
-                crew.arrived(worker, now);
-            }
+            crew.seen(worker, now);
             batch = worker.dismissed || worker.turnIsOver(now) ? List.of() : start(worker, now);
             worker.batch = batch;
             if (batch.isEmpty()) {
@@ -213,7 +211,7 @@ final class QueueRunner {
         }
         long wait = gate.untilStart(flights.size(), now);
         if (wait <= 0) {
-            return crew.call();
+            return crew.call(now);
         }
         if (wait != Gate.NEVER && !alarmSet) {
             alarmSet = true;
