@@ -34,6 +34,21 @@ provide_test_tools() {
   from_debian pgbouncer pgbouncer
   from_debian chromium chromium fonts-dejavu-core
   from_debian chromedriver chromium-driver
-  from_debian pg_ctlcluster postgresql
-  PATH=$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -V | tail -n 1):$PATH
+  from_debian pg_dump postgresql-client
+}
+
+# classpath_of MODULE: builds the module first if the build is missing or stale, and prints its class path.
+classpath_of() {
+  local root list
+  root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+  list=$root/$1/target/classpath
+  if [ ! -f "$list" ] || [ -n "$(find "$root" \( -name target -o -name node_modules -o -name .git \) -prune -o \
+    \( -name pom.xml -o -path '*/src/main/*' \) -newer "$list" -print -quit)" ]; then
+    echo "Building $1" >&2
+    mvn --batch-mode --quiet --file "$root/pom.xml" -Dquick --projects "$1" --also-make compile \
+      org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath \
+      -DincludeScope=runtime -Dmdep.outputFile=target/classpath >&2 || return
+    touch "$list"
+  fi
+  echo "$root/$1/target/classes:$(cat "$list")"
 }

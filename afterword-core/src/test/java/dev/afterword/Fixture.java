@@ -3,6 +3,8 @@ package dev.afterword;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.admin.Replay;
+import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.TestDatabase;
 import java.time.Duration;
 import java.util.Collection;
@@ -62,6 +64,17 @@ final class Fixture implements AfterEachCallback {
         var received = new ConcurrentLinkedQueue<Integer>();
         start(RouteOptions.DEFAULT, message -> received.add(message.payload()));
         return received;
+    }
+
+    void replay(UUID dead) {
+        replay(outbox, dead);
+    }
+
+    static void replay(Outbox outbox, UUID dead) {
+        assertThat(outbox.admin()
+                        .replay(Selection.deadLetters().withId(dead), Replay.DEFAULT)
+                        .messages())
+                .isOne();
     }
 
     long count(String status) {

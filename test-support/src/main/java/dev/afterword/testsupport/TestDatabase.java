@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.localpostgres.LocalPostgres;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -30,6 +31,7 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     private final LocalPostgres server;
     private final String name = "test_" + COUNT.incrementAndGet();
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final String url;
     private final HikariDataSource pool;
 
     /** A database on the server that all tests of this JVM share. */
@@ -40,6 +42,7 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     public TestDatabase(LocalPostgres server) {
         this.server = server;
         execute(server.dataSource("postgres"), "create database " + name);
+        url = Deployment.current().prepare(server, name, this);
         pool = pool(config -> {});
     }
 
@@ -52,6 +55,11 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     }
 
     public String url() {
+        return url;
+    }
+
+    /** This database's URL for the superuser, with no pooler in between. */
+    public String directUrl() {
         return server.url(name);
     }
 
@@ -71,7 +79,7 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
 
     /** A connection of its own with auto-commit off, closed after the test. */
     public Connection begin() throws SQLException {
-        Connection connection = closing(server.dataSource(name).getConnection());
+        Connection connection = closing(DriverManager.getConnection(url));
         connection.setAutoCommit(false);
         return connection;
     }
@@ -112,7 +120,7 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
         }
     }
 
-    private static List<Object> execute(DataSource source, String sql, Object... parameters) {
+    public static List<Object> execute(DataSource source, String sql, Object... parameters) {
         try (var connection = source.getConnection()) {
             return execute(connection, sql, parameters);
         } catch (SQLException e) {
