@@ -42,6 +42,8 @@ record Link(
             RedisClusterClient cluster = RedisClusterClient.create(resources, uri);
             client = cluster;
             cluster.setOptions(ClusterClientOptions.builder(options)
+                    // A node is dialled at its first command, which would otherwise be refused meanwhile.
+                    .disconnectedBehavior(ClientOptions.DisconnectedBehavior.ACCEPT_COMMANDS)
                     .validateClusterNodeMembership(false)
                     .build());
             var routed = cluster.connect(ByteArrayCodec.INSTANCE);
