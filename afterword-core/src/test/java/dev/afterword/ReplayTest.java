@@ -219,6 +219,23 @@ class ReplayTest {
         assertThat(drained()).containsExactly(2, 3, 0, 1, 4);
     }
 
+    @Test
+    void hasteningEndsDelaysAndBackoffsAndLeavesDeadLetters() {
+        a.dead(1);
+        a.keyed("a", 1);
+        a.keyed("a", 2);
+        a.drain(RouteOptions.DEFAULT, message -> {
+            throw new RetryAfterException(Duration.ofHours(1), "busy");
+        });
+        f.stage(NUMBERS.message(3).withDelay(Duration.ofDays(1)));
+
+        assertThat(admin.hasten("other")).isZero();
+        assertThat(admin.hasten("numbers")).isEqualTo(2);
+
+        assertThat(a.numbers().delayed()).isZero();
+        assertThat(drained()).containsExactlyInAnyOrder(1, 2, 3).containsSubsequence(1, 2);
+    }
+
     /** Whatever operators do, in any order, each stored message is in exactly one place and the figures add up. */
     @ParameterizedTest
     @ValueSource(longs = {1, 2})

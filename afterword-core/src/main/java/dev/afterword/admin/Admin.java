@@ -66,6 +66,12 @@ public interface Admin {
         return discard(selection, false, done -> {});
     }
 
+    /**
+     * Ends every delay and backoff of this queue, or with null of all, and returns how many messages that made due.
+     * Dead letters and the order of keys stay as they are.
+     */
+    long hasten(@Nullable String queue);
+
     /** Stops all relays from claiming from this queue. False if it was paused already. */
     boolean pause(String queue);
 
@@ -113,7 +119,7 @@ public interface Admin {
     /**
      * One entry of the record.
      *
-     * @param action {@code replay}, {@code replay as new}, {@code discard}, {@code pause} or {@code resume}
+     * @param action {@code replay}, {@code replay as new}, {@code discard}, {@code hasten}, {@code pause} or {@code resume}
      * @param target the selection or queue, in words
      */
     record Action(Instant at, String operator, String action, String target, long messages) {}

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 public record Status(
         Instant at, List<QueueStatus> queues, List<LiveRelay> relays, boolean relaysKnown, List<Slot> slots) {
 
-    /** The worst lag of any queue. */
+    /** The worst lag of any queue or capture. */
     public Duration lag() {
-        return queues.stream()
-                .map(QueueStatus::lag)
+        return Stream.concat(
+                        queues.stream().map(QueueStatus::lag), slots.stream().map(Slot::lag))
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
@@ -82,8 +83,16 @@ public record Status(
     /**
      * A replication slot of capture.
      *
+     * @param lag how long ago all that had committed was last known to be captured
      * @param lagBytes WAL that its reader has not confirmed
      * @param retainedBytes WAL that the server keeps for it
+     * @param problem why capture has stopped, if it has
      */
-    public record Slot(String name, boolean active, long lagBytes, long retainedBytes) {}
+    public record Slot(
+            String name,
+            boolean active,
+            Duration lag,
+            long lagBytes,
+            long retainedBytes,
+            @Nullable String problem) {}
 }

@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -141,6 +142,13 @@ public final class Operations implements Admin {
     @Override
     public Result discard(Selection selection, boolean dryRun, LongConsumer progress) {
         return mending().discard(selection, dryRun, progress);
+    }
+
+    @Override
+    public long hasten(@Nullable String queue) {
+        Limits.checkKey("queue name", queue);
+        return new Pace(null, journal().begin("hasten", Objects.requireNonNullElse(queue, "all queues")))
+                .run(scope.messages().hasten(queue, scope.now()), Long.MAX_VALUE);
     }
 
     @Override

@@ -51,7 +51,12 @@ final class StatusReader {
                         .query(
                                 SLOTS,
                                 row -> new Status.Slot(
-                                        row.getString(1), row.getBoolean(2), row.getLong(3), row.getLong(4))));
+                                        row.getString(1),
+                                        row.getBoolean(2),
+                                        Duration.ZERO,
+                                        row.getLong(3),
+                                        row.getLong(4),
+                                        null)));
     }
 
     private record Behind(

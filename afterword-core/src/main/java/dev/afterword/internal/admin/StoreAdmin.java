@@ -1,5 +1,6 @@
 package dev.afterword.internal.admin;
 
+import dev.afterword.AfterwordException;
 import dev.afterword.Message;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
@@ -49,6 +50,11 @@ public interface StoreAdmin {
      * batch before it is deleted, and outside any transaction; what it throws ends the step.
      */
     Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver);
+
+    /** Makes what waits for a delay or a backoff due now, in one queue or all, unless it failed after the start. */
+    default Steps hasten(@Nullable String queue, Instant start) {
+        throw new AfterwordException("This store cannot hasten messages");
+    }
 
     /** Tells sleeping relays to look again. */
     void wakeRelays();

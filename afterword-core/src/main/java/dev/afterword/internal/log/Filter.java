@@ -14,7 +14,7 @@ record Filter(String sql, List<Object> values) {
     static Filter dead(Selection selection) {
         return new Filter("p.dead_at is not null", List.of())
                 .and("p.queue = ?", selection.queue())
-                .and("afterword.cause_of(p.status_code, p.error) = ?", selection.cause())
+                .and("p.cause = ?", selection.cause())
                 .and("p.dead_at >= ?", selection.since())
                 .and("p.dead_at < ?", selection.until())
                 .and(

@@ -33,6 +33,7 @@ final class LogAdmin implements StoreAdmin {
             from selected, (values (?::bigint)) boundary (young)
             """;
     private static final String REPLAY = "select afterword.replay(?, ?, ?)";
+    private static final String HASTEN = "select afterword.hasten(?, ?, ?)";
     private static final String DISCARD = "select cardinality(afterword.discard(?, ?))";
     private static final String COPY_SENT = "select afterword.copy(?)";
     private static final String COPY_DEAD = "select afterword.copy(afterword.discard(?, ?))";
@@ -133,19 +134,24 @@ final class LogAdmin implements StoreAdmin {
     }
 
     private Step replay(long[] seqs, Selection selection) {
-        // The function first catches up with sealing, a transaction at a time, and answers null until it has.
-        while (true) {
-            long replayed = sql.query(
-                            REPLAY,
-                            row -> row.getObject(1) == null ? -1 : row.getLong(1),
-                            seqs,
-                            selection.sent(),
-                            selection.until())
+        return new Step(onceSealed(REPLAY, seqs, selection.sent(), selection.until()), List.of());
+    }
+
+    @Override
+    public Steps hasten(@Nullable String queue, Instant start) {
+        return most -> Optional.of(onceSealed(HASTEN, queue, Math.min(most, MOST_IN_STEP), start))
+                .filter(count -> count > 0)
+                .map(count -> new Step(count, List.of()));
+    }
+
+    /** Calls a function that first catches up with sealing, a transaction at a time, and answers null until it has. */
+    private long onceSealed(String call, @Nullable Object... parameters) {
+        long count;
+        do {
+            count = sql.query(call, row -> row.getObject(1) == null ? -1 : row.getLong(1), parameters)
                     .get(0);
-            if (replayed >= 0) {
-                return new Step(replayed, List.of());
-            }
-        }
+        } while (count < 0);
+        return count;
     }
 
     private Step copy(long[] seqs, Selection selection) {

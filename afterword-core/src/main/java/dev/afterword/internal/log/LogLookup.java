@@ -64,8 +64,8 @@ record LogLookup(AdminSql sql) {
     private static final String CAUSES = """
             select causes.*, (
                 select error from afterword.parcel
-                where queue = causes.queue and afterword.cause_of(status_code, error) = causes.cause and dead_at = causes.last limit 1) as example
-            from (select queue, afterword.cause_of(status_code, error) as cause, count(*), min(dead_at) as first, max(dead_at) as last
+                where queue = causes.queue and cause = causes.cause and dead_at = causes.last limit 1) as example
+            from (select queue, cause, count(*), min(dead_at) as first, max(dead_at) as last
                   from afterword.parcel p where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?) causes
             order by count desc, queue, cause
             """;

@@ -51,6 +51,21 @@ end $$;
 create function afterword.any_keyed(wanted bigint[]) returns boolean language sql stable
 return exists (select from afterword.log where seq = any (wanted) and key is not null);
 
+-- Seals, and keeps the cursor locked. False if more is left, for another transaction.
+create function afterword.seal_all() returns boolean language plpgsql as $$
+declare
+    durability text := current_setting('synchronous_commit');
+    unfinished boolean;
+begin
+    perform pg_advisory_xact_lock(afterword.seal_lock());
+    select more into unfinished from afterword.seal(65536);
+    -- Sealing may choose not to wait for the disk, but what an operator was told must survive a crash.
+    if current_setting('synchronous_commit') = 'off' then
+        perform set_config('synchronous_commit', durability, true);
+    end if;
+    return not unfinished;
+end $$;
+
 -- Returns how many it replayed, or null if it must be called again. It must be first in a READ COMMITTED transaction.
 create function afterword.replay(wanted bigint[], sent boolean, before timestamptz) returns integer
 language plpgsql as $$
@@ -60,16 +75,12 @@ declare
     loose bigint[];
     added int8multirange[];
     in_place integer := 0;
-    durability text := current_setting('synchronous_commit');
 begin
     if afterword.any_keyed(wanted) then
         -- A key's tail is after all that has committed, and a new cursor version is a place after all that is sealed.
-        perform pg_advisory_xact_lock(afterword.seal_lock());
-        if (select more from afterword.seal(65536)) then
+        if not afterword.seal_all() then
             return null;
         end if;
-        -- Sealing may choose not to wait for the disk, but a replay that was reported must survive a crash.
-        perform set_config('synchronous_commit', durability, true);
         insert into afterword.cursor
         select version + 1, high, looked, pg_current_xact_id() from afterword.cursor order by version desc limit 1
         returning version into tail;
@@ -82,7 +93,7 @@ begin
         dead := afterword.lock_dead(wanted, before);
         update afterword.parcel
         set dead_at = null, attempts = 0, expiries = 0, replayed = true, due_at = clock_timestamp(),
-            status_code = null, error = null
+            status_code = null, error = null, cause = null
         where id = any (array(select id from unnest(dead) where slot is not null));
         get diagnostics in_place = row_count;
         perform afterword.advance_lane(queue, slot, key, place) from unnest(dead) where slot is not null;
@@ -138,4 +149,28 @@ begin
             select ctid from afterword.dedupe where queue = gone.queue and key = dedupe_key and id = gone.id offset 0) d
         where dedupe_key is not null));
     return cardinality(taken);
+end $$;
+
+-- Makes up to `most` parcels that wait for a time ready now, and returns how many messages that was. Like replay, it
+-- may return null, and must be first in its transaction.
+create function afterword.hasten(of_queue text, most integer, before timestamptz) returns bigint language plpgsql as $$
+declare
+    hastened bigint;
+begin
+    if not afterword.seal_all() then
+        return null;
+    end if;
+    perform afterword.lock_lanes();
+    with changed as (
+        update afterword.parcel set ready_at = statement_timestamp(), due_at = least(due_at, statement_timestamp())
+        where id = any (array(
+            select id from afterword.parcel p
+            where (of_queue is null or queue = of_queue) and ready_at > statement_timestamp() and token is null
+                -- What has failed again since the start keeps its new backoff.
+                and not exists (select from afterword.failure where seq = lower(p.seqs) and failed_at > before)
+            limit most for update))
+        returning size)
+    select coalesce(sum(size), 0) into hastened from changed;
+    perform afterword.announce();
+    return hastened;
 end $$;

@@ -1,13 +1,3 @@
-create function afterword.cause_of(status_code integer, error text) returns text language sql immutable
-return coalesce(status_code::text, left(split_part(error, ':', 1), 100));
-
--- With these, neither dead letters nor live parcels are read to find the other kind.
-create index parcel_dead_by_time on afterword.parcel (dead_at) where dead_at is not null;
-create index parcel_dead_by_cause on afterword.parcel (queue, afterword.cause_of(status_code, error), dead_at)
-    where dead_at is not null;
-create index parcel_blocking on afterword.parcel (queue) where dead_at is not null and slot is not null;
-create index parcel_behind on afterword.parcel (queue) where dead_at is null and ready_at is null;
-
 create function afterword.members(seqs int8multirange) returns setof bigint language sql immutable as $$
     select generate_series(lower(run), upper(run) - 1) from unnest(seqs) run
 $$;
