@@ -1,0 +1,128 @@
+package dev.afterword.dashboard;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Status;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches lag and dead letters, and posts to a webhook once when a limit is crossed and once on recovery, however
+ * many processes watch. It needs no relay, and its posts do not travel through the outbox.
+ */
+public final class Alerts implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
+    private static final Duration SLOWEST = Duration.ofSeconds(5);
+    private static final Duration FASTEST = Duration.ofMillis(100);
+
+    private final Admin admin;
+    private final Thresholds thresholds;
+    private final AlertHook hook;
+    private final Ticker ticker;
+    private long lastRead = System.nanoTime();
+    private boolean blind;
+
+    private Alerts(Admin admin, Thresholds thresholds, AlertHook hook) {
+        this.admin = admin;
+        this.thresholds = thresholds;
+        this.hook = hook;
+        Duration every = Collections.max(List.of(
+                FASTEST, Collections.min(List.of(SLOWEST, thresholds.maxLag().dividedBy(2)))));
+        ticker = new Ticker(
+                "afterword-alerts", every, this::look, problem -> LOG.warn("Alerts will try again: {}", problem));
+    }
+
+    public static Builder builder(Admin admin) {
+        return new Builder(admin);
+    }
+
+    @Override
+    public void close() {
+        ticker.close();
+    }
+
+    private void look() {
+        Set<String> firing;
+        Status status;
+        try {
+            // In this order, figures from before another watcher's announcement cannot take it back.
+            firing = admin.firingAlerts();
+            status = admin.status();
+        } catch (AfterwordException e) {
+            if (System.nanoTime() - lastRead > thresholds.maxLag().toNanos()) {
+                announceBlind(
+                        true,
+                        "The outbox's database cannot be read, so nothing may be getting delivered: " + e.getMessage());
+            }
+            throw e;
+        }
+        lastRead = System.nanoTime();
+        announceBlind(false, "The outbox's database can be read again.");
+        for (Thresholds.Change change : thresholds.changes(status, firing)) {
+            admin.alert(change.name(), change.firing(), () -> hook.post(change));
+        }
+    }
+
+    // With no database to agree through, each watcher speaks for itself.
+    private void announceBlind(boolean value, String text) {
+        if (blind != value) {
+            hook.post(new Thresholds.Change("database", "database", "", value, text));
+            blind = value;
+        }
+    }
+
+    /** Settings of the alerts. */
+    public static final class Builder {
+        private final Admin admin;
+        private Duration maxLag = Duration.ofMinutes(1);
+        private long maxDead;
+        private @Nullable URI webhook;
+
+        private Builder(Admin admin) {
+            this.admin = requireNonNull(admin, "The admin is null");
+        }
+
+        /** A queue's alert fires above this lag, 1 minute by default, and recovers at four fifths of it. */
+        public Builder maxLag(Duration value) {
+            if (value.isNegative() || value.toDays() > 36_525) {
+                throw new IllegalArgumentException("max-lag must be from 0 to 100 years");
+            }
+            maxLag = value;
+            return this;
+        }
+
+        /** A queue's alert fires above this many dead letters; 0 by default. */
+        public Builder maxDead(long value) {
+            if (value < 0) {
+                throw new IllegalArgumentException("max-dead must be at least 0, but is " + value);
+            }
+            maxDead = value;
+            return this;
+        }
+
+        /** Where alerts are posted, as JSON with a {@code text} that Slack shows. The URL is never logged. */
+        public Builder webhook(URI url) {
+            if (url.getHost() == null || !String.valueOf(url.getScheme()).matches("(?i)https?")) {
+                throw new IllegalArgumentException(
+                        "The alerts' webhook must be an http:// or https:// URL with a host");
+            }
+            webhook = url;
+            return this;
+        }
+
+        public Alerts start() {
+            if (webhook == null) {
+                throw new IllegalArgumentException("Alerts need a webhook to post to");
+            }
+            return new Alerts(admin, new Thresholds(maxLag, maxDead), new AlertHook(webhook));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.afterword.dashboard.internal;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.admin.Admin;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpResponseException;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The dashboard's paths, and what every answer has in common. */
+public final class Site implements AutoCloseable {
+    private static final String POLICY =
+            "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+    private final Admin admin;
+    private final Access access;
+    private final Tasks tasks = new Tasks();
+
+    public Site(Admin admin, String token) {
+        this.admin = admin;
+        access = new Access(token);
+    }
+
+    public void addTo(RoutesConfig routes) {
+        routes.before(context -> context.header("Content-Security-Policy", POLICY)
+                .header("X-Content-Type-Options", "nosniff")
+                .header("Referrer-Policy", "no-referrer")
+                .header("Cache-Control", "no-store"));
+        routes.get("/assets/{name}", new Assets());
+        routes.post("/sign-in", access::signIn);
+        routes.post("/sign-out", page(visit -> access.signOut(visit.context())));
+        routes.get("/", page(Overview::show));
+        routes.get("/history", page(Overview::history));
+        routes.post("/pause", page(visit -> Overview.pause(visit, true)));
+        routes.post("/resume", page(visit -> Overview.pause(visit, false)));
+        routes.get("/dead", page(DeadLetters::list));
+        routes.get("/confirm", page(DeadLetters::confirm));
+        routes.post("/apply", page(visit -> DeadLetters.apply(visit, tasks)));
+        routes.get("/tasks/{id}", page(tasks::show));
+        routes.post("/tasks/{id}", page(tasks::stop));
+        routes.get("/messages", page(Messages::search));
+        routes.get("/messages/{id}", page(Messages::show));
+        routes.get(
+                "/activity",
+                page(visit ->
+                        visit.render("activity", Map.of("actions", visit.admin().actions(200)))));
+    }
+
+    private Handler page(Consumer<Visit> page) {
+        return context -> access.admit(context).ifPresent(operator -> serve(context, operator, page));
+    }
+
+    private void serve(Context context, String operator, Consumer<Visit> page) {
+        var visit = new Visit(context, admin.as(operator), access.csrfToken());
+        try {
+            page.accept(visit);
+        } catch (IllegalArgumentException e) {
+            visit.fail(400, "That request cannot be met", e);
+        } catch (HttpResponseException e) {
+            visit.fail(e.getStatus(), "Not found", e);
+        } catch (AfterwordException e) {
+            visit.fail(503, "The outbox cannot be reached or used", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        tasks.close();
+    }
+}

@@ -1,0 +1,21 @@
+@param Visit visit
+@param String title
+@param String text
+@param boolean outage
+@template.layout(visit = visit, title = title, content = @`
+    <section class="card stack narrow">
+        <h1>${title}</h1>
+        <p id="problem" class="notice ${outage ? "bad" : "warn"}">${text}</p>
+        @if(outage)
+            <p>Staged messages stay in the database, and relays carry on by themselves once it is back.
+                <code>afterword doctor</code> checks the connection, the schema and the rights.</p>
+        @endif
+        <p>
+            @if(outage && visit.reads())
+                <a class="button" href="${visit.here()}">Try again</a>
+            @else
+                <a class="button" href="/">Go to the overview</a>
+            @endif
+        </p>
+    </section>
+`)

@@ -1,0 +1,7 @@
+@param String title
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>${title} · Afterword</title>
+<link rel="icon" href="/assets/icon.svg">
+<link rel="stylesheet" href="/assets/dashboard.css">

@@ -1,0 +1,64 @@
+@import dev.afterword.admin.StoredMessage
+@import java.util.TreeMap
+@param Visit visit
+@param StoredMessage.Details details
+@template.layout(visit = visit, title = "Message", content = @`
+    !{var message = details.message();}
+    !{boolean dead = message.status() == StoredMessage.State.FAILED;}
+    !{boolean sent = message.status() == StoredMessage.State.COMPLETED;}
+    <form class="bar" action="/confirm">
+        <h1><span class="id">${message.id().toString()}</span> @template.state(state = message.status())</h1>
+        <input type="hidden" name="id" value="${message.id().toString()}">
+        @if(sent)<input type="hidden" name="sent" value="1">@endif
+        @if(dead || sent)
+            <button class="${dead ? "primary" : null}" name="deed" value="replay">Replay…</button>
+            <button name="deed" value="copy">Replay as new…</button>
+        @endif
+        @if(dead)<button name="deed" value="discard">Discard…</button>@endif
+    </form>
+    <p id="why" class="notice ${dead ? "bad" : sent ? "good" : "warn"}">${details.why()}</p>
+    <dl class="card facts">
+        <div><dt>Queue</dt><dd>${message.queue()}</dd></div>
+        @if(message.key() != null)
+            <div><dt>Key</dt><dd><a href="${Show.link("/messages", "q", message.key())}">${message.key()}</a></dd></div>
+        @endif
+        <div><dt>Staged</dt><dd>${Show.time(message.stagedAt())}</dd></div>
+        <div><dt>Priority</dt><dd>${message.priority()}</dd></div>
+        <div><dt>Attempts</dt><dd>${message.attempts()}</dd></div>
+        @if(details.behind() != null)
+            <div><dt>Behind</dt><dd>@template.id(id = details.behind())</dd></div>
+        @endif
+    </dl>
+    <section class="card">
+        <h2>Payload <span class="muted">${details.content().contentType()}, ${Show.bytes(details.content().payload().length)}</span></h2>
+        <pre id="payload" tabindex="0">${Show.payload(details.content().payload())}</pre>
+    </section>
+    @if(!details.content().headers().isEmpty())
+        <section class="card">
+            <h2>Headers</h2>
+            <table>
+                @for(var header : new TreeMap<>(details.content().headers()).entrySet())
+                    <tr><th scope="row">${header.getKey()}</th><td class="wide"><code>${header.getValue()}</code></td></tr>
+                @endfor
+            </table>
+        </section>
+    @endif
+    @if(!details.failures().isEmpty())
+        <section class="card">
+            <h2>Failed attempts</h2>
+            <table>
+                <thead><tr><th>Time</th><th class="n">Attempt</th><th class="n">Status</th><th>Error</th></tr></thead>
+                <tbody>
+                @for(var failure : details.failures())
+                    <tr>
+                        <th scope="row" class="time">${Show.time(failure.at())}</th>
+                        <td data-label="Attempt" class="n">${failure.attempt()}</td>
+                        <td data-label="Status" class="n">${failure.statusCode()}</td>
+                        <td class="wide"><code>${failure.error()}</code></td>
+                    </tr>
+                @endfor
+                </tbody>
+            </table>
+        </section>
+    @endif
+`)

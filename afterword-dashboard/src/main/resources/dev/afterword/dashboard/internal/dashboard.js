@@ -1,0 +1,78 @@
+"use strict";
+
+// Figures that have stopped updating must not pass for current ones.
+document.addEventListener("htmx:afterRequest", ({detail}) => {
+    const banner = document.getElementById("stale");
+    const problem = new DOMParser().parseFromString(detail.xhr.responseText, "text/html").getElementById("problem");
+    banner.hidden = detail.xhr.status === 200;
+    banner.textContent = "This page is out of date, and keeps trying. " + (problem?.textContent ?? "The dashboard does not answer.");
+});
+
+const letters = document.getElementById("letters");
+if (letters) {
+    const boxes = [...letters.querySelectorAll("[name=id]")];
+    const enable = () => letters.querySelectorAll("button").forEach(button => button.disabled = !boxes.some(box => box.checked));
+    letters.addEventListener("change", ({target}) => {
+        if (target.id === "tick-all") {
+            boxes.forEach(box => box.checked = target.checked);
+        }
+        enable();
+    });
+    addEventListener("pageshow", enable);
+    enable();
+}
+
+const range = document.getElementById("chart-range");
+if (range) {
+    const colour = name => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+    const compact = new Intl.NumberFormat("en", {notation: "compact", maximumSignificantDigits: 3}).format;
+    const duration = seconds => {
+        const [size, unit] = [[86400, "d"], [3600, "h"], [60, "m"]].find(([size]) => seconds >= size) ?? [1, "s"];
+        return compact(seconds / size) + unit;
+    };
+    const clock = (seconds, length) => new Date(seconds * 1000).toISOString().slice(11, 11 + length);
+
+    const chart = (id, label, tone, format, steps) => {
+        const element = document.getElementById(id);
+        const axis = {stroke: () => colour("--muted"), grid: {stroke: () => colour("--line"), width: 1}, ticks: {show: false}};
+        const size = () => ({width: element.clientWidth, height: 170});
+        const plot = new uPlot({
+            ...size(),
+            padding: [10, 16, 0, 0],
+            cursor: {y: false, drag: {x: false}},
+            scales: {y: {range: (_, min, max) => [0, Math.max(1, max * 1.1)]}},
+            axes: [
+                {...axis, size: 30, space: 80, values: (_, ticks, index, space, step) => ticks.map(tick => clock(tick, step < 60 ? 8 : 5))},
+                {...axis, incrs: steps, values: (_, ticks) => ticks.map(format)},
+            ],
+            series: [
+                {label: "Time", value: (_, time) => time == null ? "–" : clock(time, 8)},
+                {
+                    label, width: 2, stroke: () => colour(tone), fill: () => colour(tone) + "22", points: {show: false},
+                    value: (_, value) => value == null ? "–" : format(value),
+                },
+            ],
+        }, [[], []], element);
+        new ResizeObserver(() => plot.setSize(size())).observe(element);
+        return plot;
+    };
+    const lagSteps = [0.25, 0.5, 1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 21600, 43200]
+        .concat([1, 2, 5, 20, 100, 500, 5000].map(days => days * 86400));
+    const lag = chart("lag-chart", "Lag", "--warn", duration, lagSteps);
+    const rate = chart("rate-chart", "A second", "--accent", compact);
+
+    const load = async () => {
+        const reply = await fetch("/history?" + new URLSearchParams(new FormData(range))).catch(() => null);
+        if (reply?.ok) {
+            const [times, lags, rates] = await reply.json();
+            range.nextElementSibling.hidden = times.length < 2;
+            document.getElementById("no-history").hidden = times.length >= 2;
+            lag.setData([times, lags]);
+            rate.setData([times, rates]);
+        }
+    };
+    range.addEventListener("change", load);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", load);
+    setInterval(load, 10_000);
+    load();
+}
