@@ -25,6 +25,7 @@
     <module>afterword-spring-boot-starter</module>
     <module>afterword-cli</module>
     <module>integration-tests</module>
+    <module>chaos</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

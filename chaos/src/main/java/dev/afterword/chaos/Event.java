@@ -1,0 +1,15 @@
+package dev.afterword.chaos;
+
+import dev.afterword.OutboxQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The payload.
+ *
+ * @param serial rises with each message that its writer stages
+ * @param failures how often the consumer refuses it; as many as there are attempts make it a dead letter first
+ */
+record Event(long serial, @Nullable String key, int failures) {
+    static final OutboxQueue<Event> QUEUE = OutboxQueue.of("events", Event.class);
+    static final int ATTEMPTS = 6;
+}

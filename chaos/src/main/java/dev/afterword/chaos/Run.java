@@ -1,0 +1,161 @@
+package dev.afterword.chaos;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.afterword.AfterwordException;
+import dev.afterword.Outbox;
+import dev.afterword.testsupport.OutboxJobs;
+import dev.afterword.testsupport.TestDatabase;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** One run: sets the stage, strikes each fault after its share of the messages, and checks the ledger. */
+final class Run implements Callable<Report> {
+    private static final int WRITERS = 4;
+    /** Writers wait while this many messages are on their way. */
+    private static final int MOST_UNDERWAY = 4000;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final String UNFINISHED = "select count(*) from %s where status <> 'completed'";
+
+    private final Plan plan;
+    private final Consumer<String> log;
+    private final Progress progress = new Progress();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Future<?>> tasks = new ArrayList<>();
+    private volatile long allowed;
+
+    Run(Plan plan, Consumer<String> log) {
+        this.plan = plan;
+        this.log = log;
+    }
+
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    @Override
+    public Report call() throws Exception {
+        long start = System.nanoTime();
+        try (var servers = new Servers();
+                var pool = Pools.at(servers.newProxy().port(), 24)) {
+            Outbox outbox = install(pool);
+            var operator = new Operator(outbox.admin());
+            try (var receiver = new Receiver(pool, progress, new Plants(plan.plant()));
+                    var relays = new Relays(plan.store(), servers, receiver.port())) {
+                IntStream.range(0, WRITERS).forEach(n -> write(new Writer(n, plan, pool, progress)));
+                repeat(operator::work);
+                repeat(() -> {
+                    relays.restartEnded();
+                    progress.noteRecoveries();
+                    Thread.sleep(20);
+                });
+                strike(servers, relays, receiver);
+                operator.stopDisturbing();
+                awaitQuiet(pool);
+                return new Report(
+                        plan,
+                        Ledger.check(pool),
+                        receiver.duplicates(),
+                        operator.counts(),
+                        progress.recoveries(),
+                        Duration.ofNanos(System.nanoTime() - start));
+            } finally {
+                threads.shutdownNow();
+            }
+        }
+    }
+
+    private Outbox install(DataSource source) {
+        await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> TestDatabase.execute(source, "select 1").size() == 1);
+        TestDatabase.execute(source, Ledger.TABLES);
+        Outbox outbox = plan.store().outbox(source);
+        if (plan.store() == StoreKind.LOG) {
+            outbox.migrate();
+        } else {
+            TestDatabase.execute(source, OutboxJobs.CREATE);
+        }
+        return outbox;
+    }
+
+    // Writers may run two shares ahead, so that each fault meets messages in every stage.
+    private void strike(Servers servers, Relays relays, Receiver receiver) throws Exception {
+        var random = new Random(plan.seed());
+        long share = plan.messages() / (plan.faults() + 1);
+        int struck = 0;
+        for (Fault fault : Fault.schedule(plan.faults(), random)) {
+            struck++;
+            allowed = share * (struck + 1);
+            long due = share * struck;
+            waitUntil(() -> progress.committed() >= due && progress.recovered());
+            log.accept("%d of %d, at %,d messages: %s"
+                    .formatted(struck, plan.faults(), progress.committed(), Report.words(fault)));
+            fault.strike(servers, relays, receiver, random);
+            progress.healed(fault);
+        }
+        allowed = plan.messages();
+        waitUntil(() -> progress.committed() >= plan.messages());
+    }
+
+    // The ledger has the last word, so a run that does not settle goes on to the check.
+    private void awaitQuiet(DataSource source) {
+        String unfinished =
+                UNFINISHED.formatted(plan.store() == StoreKind.LOG ? "afterword.messages" : OutboxJobs.NAME);
+        try {
+            await().atMost(PATIENCE)
+                    .during(Duration.ofSeconds(1))
+                    .pollInterval(Duration.ofMillis(250))
+                    .ignoreExceptions()
+                    .until(() -> TestDatabase.execute(source, unfinished).equals(List.of(0L)));
+        } catch (ConditionTimeoutException e) {
+            log.accept("Some messages are still not delivered");
+        }
+    }
+
+    private void waitUntil(Callable<Boolean> condition) throws Exception {
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> condition.call() || tasks.stream().anyMatch(Future::isDone));
+        for (Future<?> task : tasks) {
+            if (task.isDone()) {
+                task.get();
+            }
+        }
+    }
+
+    private void write(Writer writer) {
+        repeat(() -> {
+            if (progress.committed() < allowed && progress.underway() < MOST_UNDERWAY) {
+                writer.write();
+            } else {
+                Thread.sleep(5);
+            }
+        });
+    }
+
+    private void repeat(Step step) {
+        tasks.add(threads.submit(() -> {
+            while (!threads.isShutdown()) {
+                try {
+                    step.run();
+                } catch (SQLException | AfterwordException databaseIsAway) {
+                    Thread.sleep(50);
+                }
+            }
+            return true;
+        }));
+    }
+}

@@ -1,0 +1,17 @@
+package dev.afterword.chaos;
+
+import dev.afterword.Outbox;
+import dev.afterword.testsupport.OutboxJobs;
+import javax.sql.DataSource;
+
+/** Where the messages of a run wait. */
+enum StoreKind {
+    LOG,
+    TABLE;
+
+    Outbox outbox(DataSource source) {
+        return this == LOG
+                ? Outbox.on(source)
+                : Outbox.builder(source).table(OutboxJobs.NAME).build();
+    }
+}
