@@ -2,6 +2,7 @@ package dev.afterword.destinations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Relay;
 import java.util.List;
@@ -10,9 +11,12 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every destination does, whatever is behind it. */
 class DestinationContractTest {
@@ -26,7 +30,20 @@ class DestinationContractTest {
         RABBITMQ
     }
 
-    private Target open(Kind kind) throws Exception {
+    enum Store {
+        LOG,
+        OWN_TABLE
+    }
+
+    static Stream<Arguments> onBothStores() {
+        return Stream.of(Kind.values())
+                .flatMap(kind -> Stream.of(Store.values()).map(store -> Arguments.of(kind, store)));
+    }
+
+    private Target open(Kind kind, Store store) throws Exception {
+        if (store == Store.OWN_TABLE) {
+            scene.useOwnTable();
+        }
         String queue = scene.queue.name();
         return scene.db.closing(
                 switch (kind) {
@@ -38,9 +55,9 @@ class DestinationContractTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void eachMessageArrivesOnceWithItsIdAndBytes(Kind kind) throws Exception {
-        Target target = open(kind);
+    @MethodSource("onBothStores")
+    void eachMessageArrivesOnceWithItsIdAndBytes(Kind kind, Store store) throws Exception {
+        Target target = open(kind, store);
         IntFunction<String> payload =
                 n -> "{\"n\": " + n + ", \"text\": \"é😀" + "x".repeat(n == 7 ? 500_000 : n) + "\"}";
         List<UUID> ids = scene.stage(300, n -> scene.draft(payload.apply(n)));
@@ -59,7 +76,7 @@ class DestinationContractTest {
     @ParameterizedTest
     @EnumSource
     void aKeysMessagesArriveInOrderThroughTwoRelays(Kind kind) throws Exception {
-        Target target = open(kind);
+        Target target = open(kind, Store.LOG);
         scene.relay(target.destination());
         scene.relay(target.destination());
 
@@ -74,17 +91,17 @@ class DestinationContractTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void anOutageOpensTheBreakerAndSpendsNoAttempt(Kind kind) throws Exception {
-        Target target = open(kind);
-        Relay connected = scene.relay(target.destination());
+    @MethodSource("onBothStores")
+    void anOutageOpensTheBreakerAndSpendsNoAttempt(Kind kind, Store store) throws Exception {
+        Target target = open(kind, store);
+        Relay connected = scene.relay(target.impatient());
         scene.stage(scene.draft(0));
         scene.awaitCount("completed", 1);
 
         target.cut();
         List<UUID> ids = scene.stage(50, scene::draft);
         assertThat(scene.awaitBreaker(connected)).contains("127.0.0.1");
-        assertThatThrownBy(() -> scene.probe(target.destination())).isInstanceOf(Exception.class);
+        assertThatThrownBy(() -> scene.probe(target.impatient())).hasMessageContaining("127.0.0.1");
         Relay startedInOutage = scene.relay(target.destination());
         assertThat(startedInOutage.health().ready()).isTrue();
         startedInOutage.close();
@@ -93,6 +110,6 @@ class DestinationContractTest {
 
         scene.awaitCount("completed", 51);
         target.awaitAll(ids);
-        assertThat(connected.health().openBreakers()).isEmpty();
+        await().until(() -> connected.health().openBreakers().isEmpty());
     }
 }

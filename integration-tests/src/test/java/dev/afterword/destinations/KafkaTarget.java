@@ -52,7 +52,15 @@ final class KafkaTarget implements Target {
 
     @Override
     public Kafka destination() {
-        return Kafka.at(broker.servers()).property("request.timeout.ms", "5000").property("max.block.ms", "3000");
+        return Kafka.at(broker.servers());
+    }
+
+    @Override
+    public Kafka impatient() {
+        return destination()
+                .property("request.timeout.ms", "2000")
+                .property("delivery.timeout.ms", "2500")
+                .property("max.block.ms", "1500");
     }
 
     @Override

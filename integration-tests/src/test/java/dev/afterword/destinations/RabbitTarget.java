@@ -8,16 +8,18 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import dev.afterword.brokers.RabbitBroker;
 import dev.afterword.rabbitmq.RabbitMq;
+import dev.afterword.testsupport.TcpProxy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import javax.net.ServerSocketFactory;
 
 /** A durable RabbitMQ queue, named after ours. */
 final class RabbitTarget implements Target {
     final RabbitBroker broker = Brokers.rabbit();
-    private final Forwarder front = new Forwarder(broker.port());
+    private TcpProxy front = new TcpProxy(broker.port());
     private final List<GetResponse> received = new ArrayList<>();
     private final String queue;
     private Connection connection;
@@ -66,7 +68,7 @@ final class RabbitTarget implements Target {
 
     @Override
     public void restore() throws IOException {
-        front.listen();
+        front = new TcpProxy(broker.port(), front.port(), ServerSocketFactory.getDefault());
     }
 
     @Override

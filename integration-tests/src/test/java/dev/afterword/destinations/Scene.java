@@ -13,6 +13,7 @@ import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
+import dev.afterword.testsupport.OutboxJobs;
 import dev.afterword.testsupport.TestDatabase;
 import java.time.Duration;
 import java.util.List;
@@ -32,9 +33,17 @@ final class Scene implements AfterEachCallback {
     final TestDatabase db = new TestDatabase();
     final OutboxQueue<byte[]> queue = OutboxQueue.raw("orders." + db.name());
     Outbox outbox = Outbox.on(db.dataSource());
+    private String messages = "afterword.messages";
 
     Scene() {
         outbox.migrate();
+    }
+
+    /** Changes to a table of the user's own, with nothing of Afterword's beside it. */
+    void useOwnTable() {
+        db.execute("drop schema afterword cascade; " + OutboxJobs.CREATE);
+        outbox = Outbox.builder(db.dataSource()).table(OutboxJobs.NAME).build();
+        messages = OutboxJobs.NAME;
     }
 
     static RouteOptions quickRetry(int attempts) {
@@ -81,7 +90,7 @@ final class Scene implements AfterEachCallback {
     }
 
     long count(String status) {
-        return db.count("select count(*) from afterword.messages where status = ?", status);
+        return db.count("select count(*) from " + messages + " where status::text = ?", status);
     }
 
     void awaitCount(String status, long expected) {
@@ -90,7 +99,7 @@ final class Scene implements AfterEachCallback {
     }
 
     Object field(UUID id, String column) {
-        return db.column("select " + column + " from afterword.messages where id = ?", id)
+        return db.column("select " + column + " from " + messages + " where id = ?", id)
                 .get(0);
     }
 

@@ -14,6 +14,11 @@ interface Target extends AutoCloseable {
 
     Destination destination();
 
+    /** The same, but quick to notice an outage, at the risk of a repeat on a busy machine. */
+    default Destination impatient() {
+        return destination();
+    }
+
     /** All that has arrived so far, in the order in which a consumer sees it. */
     List<Arrival> arrivals() throws Exception;
 

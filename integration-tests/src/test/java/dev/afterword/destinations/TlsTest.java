@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.afterword.Relay;
 import dev.afterword.destination.Destination;
 import dev.afterword.rabbitmq.RabbitMq;
+import dev.afterword.testsupport.TcpProxy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -69,7 +70,7 @@ class TlsTest {
 
     private int secured(int port) throws IOException {
         return scene.db
-                .closing(new Forwarder(port, trusting.getServerSocketFactory()))
+                .closing(new TcpProxy(port, 0, trusting.getServerSocketFactory()))
                 .port();
     }
 

@@ -1,9 +1,15 @@
 package dev.afterword.destinations;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.afterword.RejectedException;
+import dev.afterword.admin.Admin;
+import dev.afterword.webhook.WebhookRequest;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +43,43 @@ class WebhookRelayTest {
         assertThat(receiver.arrivals()).hasSize(3);
         assertThat(scene.field(id, "last_status_code")).isEqualTo(500);
         assertThat(scene.awaitError(id)).isEqualTo("HTTP 500: no\uFFFD\uFFFD ink");
+    }
+
+    @Test
+    void goneStopsTheQueueUntilAnOperatorResumesIt() {
+        receiver.answer =
+                exchange -> exchange.sendResponseHeaders(receiver.arrivals().size() == 1 ? 410 : 204, -1);
+        scene.stage(scene.draft(1));
+        scene.relay(receiver.destination(), Scene.quickRetry(3));
+        Admin admin = scene.outbox.admin();
+
+        String by = await().until(
+                        () -> admin.status()
+                                .queue(scene.queue.name())
+                                .orElseThrow()
+                                .pausedBy(),
+                        Objects::nonNull);
+        assertThat(by).contains("HTTP 410");
+        assertThat(receiver.arrivals()).hasSize(1);
+
+        admin.resume(scene.queue.name());
+        scene.awaitCount("completed", 1);
+    }
+
+    @Test
+    void aRequestThatCannotBeBuiltFailsAlone() {
+        List<UUID> ids = scene.stage(20, scene::draft);
+
+        scene.relay(receiver.destination().builtBy(Integer.class, order -> {
+            if (order.payload() == 7) {
+                throw new RejectedException("no such order");
+            }
+            return WebhookRequest.json("[" + order.payload() + "]");
+        }));
+
+        scene.awaitCount("completed", 19);
+        assertThat(scene.awaitError(ids.get(7))).isEqualTo("no such order");
+        assertThat(receiver.arrivals()).contains(new Target.Arrival(ids.get(8), "[8]"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import dev.afterword.testsupport.TcpProxy;
 import dev.afterword.webhook.Webhook;
 import dev.afterword.webhook.WebhookSecret;
 import dev.afterword.webhook.WebhookVerifier;
@@ -14,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ServerSocketFactory;
 
 /** A receiver that verifies each signature. */
 final class WebhookTarget implements Target {
@@ -21,7 +23,7 @@ final class WebhookTarget implements Target {
     private final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
     private final HttpServer server =
             HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200);
-    private final Forwarder front = new Forwarder(port());
+    private TcpProxy front = new TcpProxy(port());
 
     volatile HttpHandler answer = exchange -> exchange.sendResponseHeaders(204, -1);
 
@@ -63,7 +65,7 @@ final class WebhookTarget implements Target {
 
     @Override
     public void restore() throws IOException {
-        front.listen();
+        front = new TcpProxy(port(), front.port(), ServerSocketFactory.getDefault());
     }
 
     @Override

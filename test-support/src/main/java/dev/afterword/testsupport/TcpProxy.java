@@ -7,14 +7,21 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ServerSocketFactory;
 
 /** A loopback proxy in front of a test's own server, whose connections can go silent or be pointed elsewhere. */
 public final class TcpProxy implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 128, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile int target;
 
     public TcpProxy(int targetPort) throws IOException {
+        this(targetPort, 0, ServerSocketFactory.getDefault());
+    }
+
+    /** Listens on a given port, as after an outage, or with TLS. */
+    public TcpProxy(int targetPort, int port, ServerSocketFactory listeners) throws IOException {
+        listener = listeners.createServerSocket(port, 128, InetAddress.getLoopbackAddress());
         target = targetPort;
         run(this::accept);
     }
