@@ -7,7 +7,7 @@
         <h1>${title}</h1>
         <p id="problem" class="notice ${outage ? "bad" : "warn"}">${text}</p>
         @if(outage)
-            <p>Staged messages stay in the database, and relays carry on by themselves once it is back.
+            <p>If the database is down, staged messages are safe in it, and relays carry on by themselves once it is back.
                 <code>afterword doctor</code> checks the connection, the schema and the rights.</p>
         @endif
         <p>

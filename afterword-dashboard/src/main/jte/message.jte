@@ -36,7 +36,7 @@
     @if(!details.content().headers().isEmpty())
         <section class="card">
             <h2>Headers</h2>
-            <table>
+            <table class="record">
                 @for(var header : new TreeMap<>(details.content().headers()).entrySet())
                     <tr><th scope="row">${header.getKey()}</th><td class="wide"><code>${header.getValue()}</code></td></tr>
                 @endfor
@@ -46,7 +46,7 @@
     @if(!details.failures().isEmpty())
         <section class="card">
             <h2>Failed attempts</h2>
-            <table>
+            <table class="record">
                 <thead><tr><th>Time</th><th class="n">Attempt</th><th class="n">Status</th><th>Error</th></tr></thead>
                 <tbody>
                 @for(var failure : details.failures())

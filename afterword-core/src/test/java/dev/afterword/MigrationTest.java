@@ -10,7 +10,9 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.PgBouncer;
 import dev.afterword.testsupport.TestDatabase;
+import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +60,16 @@ class MigrationTest {
 
         assertThat(instances.stream().filter(CompletableFuture::join)).hasSize(1);
         assertThat(db.column("select part from afterword.schema_version")).containsExactlyInAnyOrder("inbox", "outbox");
+    }
+
+    @Test
+    void ofTenInstancesBehindPgBouncerOneApplies() throws IOException {
+        PgBouncer bouncer = db.closing(new PgBouncer(db.port(), "postgres"));
+        Outbox pooled = Outbox.on(db.pool(config -> config.setJdbcUrl(bouncer.url(db.name()))));
+
+        assertThat(migrateAtOnce(pooled, 10).stream().filter(CompletableFuture::join))
+                .hasSize(1);
+        assertThat(pooled.admin().status().queues()).isEmpty();
     }
 
     @Test

@@ -273,7 +273,7 @@ class ReplayTest {
             assertThat(status.dead()).isEqualTo(f.count("failed"));
         }
         admin.replay(DEAD, Replay.DEFAULT);
-        f.receive();
-        f.awaitCount("completed", ids.size() - pruned - f.count("discarded"));
+        a.drain();
+        assertThat(f.count("completed") + f.count("discarded") + pruned).isEqualTo(ids.size());
     }
 }

@@ -39,6 +39,19 @@ class StatusTest {
     }
 
     @Test
+    void aLargeBacklogIsCountedAlikeByThoseWhoMaySealItAndThoseWhoMayNot() {
+        f.stage(60_000, NUMBERS::message);
+        Admin reader = Outbox.on(
+                        f.db.pool(config -> config.setConnectionInitSql("set default_transaction_read_only = on")))
+                .admin();
+
+        assertThat(reader.status().queues().get(0).backlog()).isEqualTo(60_000);
+        assertThat(f.db.count("select count(*) from afterword.parcel")).isZero();
+        assertThat(a.numbers().backlog()).isEqualTo(60_000);
+        assertThat(f.db.count("select count(*) from afterword.unsealed")).isZero();
+    }
+
+    @Test
     void lagCountsAMessageThatCommitsLateBelowTheCursor() throws Exception {
         Connection late = f.db.begin();
         f.outbox.stage(late, NUMBERS, 0);

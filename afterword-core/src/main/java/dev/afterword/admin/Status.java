@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queues by name: each that has held a message, is paused, or is named by a live relay
  * @param relaysKnown false beside a table of your own without Afterword's schema, where relays cannot be listed
- * @param slots this database's replication slots whose names begin with {@code afterword}
+ * @param slots those of capture, and any other of this database whose name begins with {@code afterword}
  */
 public record Status(
         Instant at, List<QueueStatus> queues, List<LiveRelay> relays, boolean relaysKnown, List<Slot> slots) {

@@ -33,15 +33,10 @@ record Thresholds(Duration maxLag, long maxDead) {
             }
         }
         for (Status.Slot slot : status.slots()) {
-            states.add(lag(
-                    "capture",
-                    slot.name(),
-                    "The lag of the capture slot ",
-                    slot.lag(),
-                    slot.problem() == null
-                            ? " The server keeps " + slot.retainedBytes() / (1 << 20) + " MiB of WAL for it."
-                            : " " + slot.problem(),
-                    firing));
+            String hint = slot.problem() == null
+                    ? " WAL kept for it: " + (slot.retainedBytes() >> 20) + " MiB."
+                    : " " + slot.problem();
+            states.add(lag("capture", slot.name(), "The lag of the capture slot ", slot.lag(), hint, firing));
         }
         states.addAll(vanished(states, firing));
         return states.stream()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.afterword.Capture;
 import dev.afterword.Outcome;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
@@ -105,6 +106,32 @@ class AlertsTest {
                 .satisfiesExactly(
                         text -> assertThat(text).contains("cannot be read"),
                         text -> assertThat(text).contains("read again")));
+    }
+
+    @Test
+    void aCaptureThatNoRelayRunsIsAnAlertAndAFinding() {
+        shop.db.execute(
+                "create table outboxevent (id uuid primary key, aggregatetype text, aggregateid text, type text, payload jsonb)");
+        Capture capture = Capture.of(shop.db.url(), "outboxevent");
+        shop.outbox
+                .relay()
+                .capture(capture)
+                .route(Shop.queue("prints"), message -> {})
+                .start()
+                .close();
+        watch(shop.admin, 0);
+        awaitFiring(1);
+        assertThat(shop.admin.doctor())
+                .anyMatch(finding ->
+                        finding.check().equals("capture") && finding.text().contains("behind"));
+
+        shop.outbox.removeCapture(capture);
+
+        awaitFiring(0);
+        assertThat(posts)
+                .satisfiesExactly(
+                        text -> assertThat(text).contains("alert: The lag of the capture slot"),
+                        text -> assertThat(text).contains("recovered"));
     }
 
     @Test

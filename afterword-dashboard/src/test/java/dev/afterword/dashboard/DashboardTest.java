@@ -10,6 +10,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.AfterwordException;
 import dev.afterword.Outbox;
 import dev.afterword.Relay;
+import dev.afterword.testsupport.OutboxJobs;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -115,9 +116,31 @@ class DashboardTest {
             await().until(() -> ask(dashboard, "/health/ready", null).statusCode() == 503);
             assertThat(ask(dashboard, "/health/live", null).statusCode()).isEqualTo(200);
         }
-        assertThat(script(alone, "/", null).body()).contains("cannot be reached", "afterword doctor");
+        assertThat(script(alone, "/", null).body()).contains("cannot answer", "afterword doctor");
         relay.close();
         assertThat(ask(withRelay, "/health/live", null).statusCode()).isEqualTo(503);
+    }
+
+    @Test
+    void thePagesWorkOnATableOfYourOwnWithNothingBesideIt() throws Exception {
+        shop.db.execute("drop schema afterword cascade; " + OutboxJobs.CREATE);
+        UUID id = UUID.randomUUID();
+        shop.db.execute(
+                "insert into outbox_jobs (id, queue, payload, status, failed_at, error_message) values (?, 'e-mail & co', '1', 'failed', now(), 'bounced')",
+                id);
+        Dashboard dashboard = shop.start(Dashboard.builder(Outbox.builder(shop.db.dataSource())
+                .table(OutboxJobs.NAME)
+                .build()
+                .admin()));
+
+        assertThat(script(dashboard, "/", null).body())
+                .contains("e-mail &amp; co", "afterword migrate")
+                .doesNotContain("Pause");
+        assertThat(script(dashboard, "/dead?queue=e-mail+%26+co", null).body()).contains(id.toString(), "bounced");
+        assertThat(script(dashboard, "/messages/" + id, null).body()).contains("became a dead letter");
+        assertThat(script(dashboard, "/activity", null).body()).contains("afterword migrate");
+        script(dashboard, "/apply", "deed=replay&id=" + id);
+        await().until(() -> shop.db.count("select count(*) from outbox_jobs where status = 'pending'") == 1);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.StoredMessage;
 import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
 import dev.afterword.internal.Limits;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The open senders that an {@link Admin} may look behind, by queue name or pattern. */
 record Destinations(Map<String, Sender> senders) {
+    private static final int NEWEST_JOBS = 1000;
 
     Optional<Sender> of(String queue) {
         return RoutePatterns.routeOf(queue, senders.keySet()).map(senders::get);
@@ -22,6 +24,22 @@ record Destinations(Map<String, Sender> senders) {
 
     Optional<Downstream> behind(String queue) {
         return of(queue).flatMap(sender -> sender.downstream(queue));
+    }
+
+    /** A delivered message's job, if that is among the newest that failed behind its destination. */
+    Downstream.@Nullable FailedJob failedJobOf(StoredMessage message) {
+        try {
+            return behind(message.queue())
+                    .filter(downstream -> message.status() == StoredMessage.State.COMPLETED)
+                    .stream()
+                    .flatMap(downstream -> downstream.failed(0, NEWEST_JOBS).stream())
+                    .filter(job -> job.id().equals(message.id().toString()))
+                    .findFirst()
+                    .orElse(null);
+        } catch (RuntimeException e) {
+            // The message is still worth showing, and status reports the outage.
+            return null;
+        }
     }
 
     Stream<String> namedQueues() {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -102,6 +103,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
                             ? "No queue is paused, has dead letters, or has messages that no relay serves."
                             : "No queue has dead letters."));
         }
+        status.slots().forEach(slot -> capture(slot).ifPresent(findings::add));
         findings.addAll(probe(status.queues().stream()
                 .map(Status.QueueStatus::name)
                 .filter(name -> destinations.of(name).isPresent())
@@ -142,6 +144,21 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
                     "See why with `afterword dead --queue " + name + "`, then replay or discard them."));
         }
         return findings;
+    }
+
+    private static Optional<Finding> capture(Status.Slot slot) {
+        String what = "The capture through the slot " + slot.name();
+        if (slot.problem() != null) {
+            return Optional.of(Finding.problem(
+                    "capture",
+                    what + " has stopped: " + slot.problem(),
+                    "Mend what that names. To give the capture up, run `afterword capture remove`."));
+        }
+        return Optional.of(Finding.warning(
+                        "capture",
+                        what + " is " + Durations.format(slot.lag()) + " behind.",
+                        "Start a relay that has this capture, or give it up with `afterword capture remove`."))
+                .filter(finding -> !slot.lag().isZero());
     }
 
     private List<Finding> inbox() {

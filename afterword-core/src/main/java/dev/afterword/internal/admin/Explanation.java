@@ -1,21 +1,23 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.destination.Downstream;
 import dev.afterword.internal.Texts;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Answers "why is this not delivered?" in one sentence. */
-record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now) {
+record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now, Downstream.@Nullable FailedJob job) {
     private static final int ERROR_CHARACTERS = 200;
 
     String sentence() {
         StoredMessage message = found.message();
         String text = switch (message.status()) {
-            case COMPLETED -> "it was delivered" + finished();
+            case COMPLETED -> "it was delivered" + finished() + jobFailure();
             case DISCARDED -> "it was discarded" + finished() + " and will not be sent";
             case FAILED -> dead();
             case PROCESSING -> waiting(behind(), claimed());
@@ -58,11 +60,23 @@ record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now) {
     }
 
     private Optional<String> notDue() {
-        return Optional.ofNullable(found.readyAt())
-                .filter(now::isBefore)
-                .map(ready -> found.retrying()
-                        ? "it is retried at " + time(ready) + " after a failed attempt" + error()
-                        : "it is not due until " + time(ready));
+        Instant ready = found.readyAt();
+        if (ready != null && !now.isBefore(ready)) {
+            return Optional.empty();
+        }
+        if (found.retrying()) {
+            // A table of the user's own has no place for the time.
+            return Optional.of("it is retried " + (ready == null ? "when its backoff ends," : "at " + time(ready))
+                    + " after a failed attempt" + error());
+        }
+        return Optional.ofNullable(ready).map(due -> "it is not due until " + time(due));
+    }
+
+    private String jobFailure() {
+        return job == null
+                ? ""
+                : ", but its job failed behind the destination at " + time(job.failedAt()) + " (" + brief(job.error())
+                        + "), and rests until someone replays it";
     }
 
     private Stream<String> obstacles() {

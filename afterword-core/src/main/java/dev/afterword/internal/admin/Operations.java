@@ -125,7 +125,12 @@ public final class Operations implements Admin {
                         found.content(),
                         found.failures(),
                         found.behind() == null ? null : found.behind().id(),
-                        new Explanation(found, scope.fleet(), scope.now()).sentence()));
+                        new Explanation(
+                                        found,
+                                        scope.fleet(),
+                                        scope.now(),
+                                        destinations().failedJobOf(found.message()))
+                                .sentence()));
     }
 
     @Override

@@ -4,9 +4,12 @@ import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
 import dev.afterword.internal.store.SharedState;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +20,15 @@ final class StatusReader {
     static final String WAL_HEAD = """
             select case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end as head
             """;
+    // A captured table may be in another database, whose slot is not seen from here.
     private static final String SLOTS = """
-            select slot_name, active, greatest(head - confirmed_flush_lsn, 0), greatest(head - restart_lsn, 0)
-            from pg_replication_slots, (%s) wal
-            where database = current_database() and starts_with(slot_name, 'afterword') order by slot_name
+            select coalesce(slot, slot_name) as name, coalesce(active, lag = '0') as active, date_part('epoch', lag) as lag,
+                coalesce(lag_bytes, greatest(head - confirmed_flush_lsn, 0)) as lag_bytes,
+                greatest(head - restart_lsn, lag_bytes, 0) as retained_bytes, problem
+            from afterword.capture_status full join (
+                select * from pg_replication_slots where database = current_database()) slots on slot = slot_name,
+                (%s) wal
+            where slot is not null or starts_with(slot_name, 'afterword') order by 1
             """.formatted(WAL_HEAD);
 
     private StatusReader() {}
@@ -47,16 +55,17 @@ final class StatusReader {
                                 relay.state().routes()))
                         .toList(),
                 fleet.known(),
-                scope.database()
-                        .query(
-                                SLOTS,
-                                row -> new Status.Slot(
-                                        row.getString(1),
-                                        row.getBoolean(2),
-                                        Duration.ZERO,
-                                        row.getLong(3),
-                                        row.getLong(4),
-                                        null)));
+                scope.store().table() == null ? scope.database().query(SLOTS, StatusReader::slot) : List.of());
+    }
+
+    private static Status.Slot slot(ResultSet row) throws SQLException {
+        return new Status.Slot(
+                row.getString("name"),
+                row.getBoolean("active"),
+                Duration.ofMillis(Math.round(row.getDouble("lag") * 1000)),
+                row.getLong("lag_bytes"),
+                row.getLong("retained_bytes"),
+                row.getString("problem"));
     }
 
     private record Behind(

@@ -1,6 +1,5 @@
 package dev.afterword.internal.admin;
 
-import dev.afterword.AfterwordException;
 import dev.afterword.Message;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
@@ -52,9 +51,7 @@ public interface StoreAdmin {
     Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver);
 
     /** Makes what waits for a delay or a backoff due now, in one queue or all, unless it failed after the start. */
-    default Steps hasten(@Nullable String queue, Instant start) {
-        throw new AfterwordException("This store cannot hasten messages");
-    }
+    Steps hasten(@Nullable String queue, Instant start);
 
     /** Tells sleeping relays to look again. */
     void wakeRelays();

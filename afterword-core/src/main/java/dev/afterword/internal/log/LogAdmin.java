@@ -24,6 +24,15 @@ final class LogAdmin implements StoreAdmin {
     /** A step may hold the lock on all lanes, so it is kept short. */
     private static final int MOST_IN_STEP = 1000;
 
+    // With no relay, each status would read the whole backlog again. Sealed once, it is a few parcels.
+    private static final String SEAL_BACKLOG = """
+            select (afterword.seal(65536)).sealed > 0 from afterword.sealed_up_to()
+            where high + 50000 < (select max(seq) from afterword.log)
+                and current_setting('transaction_read_only') = 'off'
+                and (select bool_and(has_table_privilege(name, needed))
+                    from unnest(array['afterword.cursor', 'afterword.gap', 'afterword.parcel', 'afterword.queue']) name,
+                        unnest(array['insert', 'update', 'delete']) needed)
+            """;
     private static final String FIGURES = "select * from afterword.figures";
     private static final String BOUNDARY = "select afterword.first_staged_since(?)";
     private static final String DEAD_COUNT = "select count(*) from afterword.parcel p where :filter";
@@ -55,6 +64,10 @@ final class LogAdmin implements StoreAdmin {
 
     @Override
     public List<Figures> figures() {
+        boolean sealing = true;
+        while (sealing && !Thread.currentThread().isInterrupted()) {
+            sealing = sql.query(SEAL_BACKLOG, row -> row.getBoolean(1)).contains(true);
+        }
         return sql.query(
                 FIGURES,
                 row -> new Figures(

@@ -61,7 +61,7 @@ public final class Site implements AutoCloseable {
         } catch (HttpResponseException e) {
             visit.fail(e.getStatus(), "Not found", e);
         } catch (AfterwordException e) {
-            visit.fail(503, "The outbox cannot be reached or used", e);
+            visit.fail(503, "The outbox cannot answer this", e);
         }
     }
 

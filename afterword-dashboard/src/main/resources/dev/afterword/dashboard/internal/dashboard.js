@@ -61,14 +61,20 @@ if (range) {
     const lag = chart("lag-chart", "Lag", "--warn", duration, lagSteps);
     const rate = chart("rate-chart", "A second", "--accent", compact);
 
+    // No line is drawn across a time when no dashboard was keeping samples.
+    const withGaps = (times, values) => {
+        const longest = parseInt(range.elements.span.value) * 60;
+        const points = times.flatMap((time, i) => time - times[i - 1] > longest ? [[time - 1, null], [time, values[i]]] : [[time, values[i]]]);
+        return [points.map(([time]) => time), points.map(([, value]) => value)];
+    };
     const load = async () => {
         const reply = await fetch("/history?" + new URLSearchParams(new FormData(range))).catch(() => null);
         if (reply?.ok) {
             const [times, lags, rates] = await reply.json();
             range.nextElementSibling.hidden = times.length < 2;
             document.getElementById("no-history").hidden = times.length >= 2;
-            lag.setData([times, lags]);
-            rate.setData([times, rates]);
+            lag.setData(withGaps(times, lags));
+            rate.setData(withGaps(times, rates));
         }
     };
     range.addEventListener("change", load);

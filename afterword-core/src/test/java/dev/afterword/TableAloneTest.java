@@ -1,0 +1,73 @@
+package dev.afterword;
+
+import static dev.afterword.Fixture.NUMBERS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.afterword.admin.Admin;
+import dev.afterword.testsupport.OutboxJobs;
+import dev.afterword.testsupport.TestDatabase;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Administration of the user's table, with no schema of Afterword's beside it. */
+class TableAloneTest {
+    @RegisterExtension
+    final TestDatabase db = new TestDatabase();
+
+    final Outbox outbox = Outbox.builder(db.dataSource()).table(OutboxJobs.NAME).build();
+    final Admin admin = outbox.admin();
+
+    @BeforeEach
+    void createTheTable() {
+        db.execute(OutboxJobs.CREATE);
+    }
+
+    @Test
+    void whatNeedsSharedStateSaysSo() {
+        assertThatThrownBy(() -> admin.pause("numbers")).hasMessageContainingAll("A pause needs", "afterword migrate");
+        assertThatThrownBy(() -> admin.actions(1)).hasMessageContaining("afterword migrate");
+        assertThat(admin.status().relaysKnown()).isFalse();
+        assertThat(admin.doctor())
+                .anyMatch(
+                        finding -> finding.check().equals("schema") && finding.level() == Admin.Finding.Level.WARNING);
+    }
+
+    @Test
+    void chartsAndAlertsAreKeptInTheProcess() {
+        admin.remember(admin.status());
+        var announced = new AtomicInteger();
+        Stream.of(false, true, true, false, false)
+                .forEach(firing -> admin.as("ada").alert("lag", firing, announced::incrementAndGet));
+
+        assertThat(announced).hasValue(2);
+        assertThat(admin.history(null, Duration.ofHours(1))).hasSize(1);
+        assertThat(db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
+    }
+
+    @Test
+    void aBackoffIsExplainedAndCanBeEnded() {
+        UUID id = outbox.fromTransaction(tx -> outbox.stage(tx, NUMBERS, 1));
+        Relay.Builder relay = outbox.relay()
+                .route(Route.to(NUMBERS, message -> {
+                            if (message.attempt() == 1) {
+                                throw new IOException("busy");
+                            }
+                        })
+                        .with(RouteOptions.DEFAULT.withRetry(
+                                new RetryPolicy(3, Duration.ofHours(1), Duration.ofHours(1)))));
+        relay.drain();
+        assertThat(admin.show(id).orElseThrow().why()).contains("retried when its backoff ends", "busy");
+
+        assertThat(admin.hasten("other")).isZero();
+        assertThat(admin.hasten(null)).isEqualTo(1);
+
+        assertThat(relay.drain().delivered()).isEqualTo(1);
+    }
+}
