@@ -1,6 +1,8 @@
 package dev.afterword;
 
+import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
@@ -38,6 +40,11 @@ record JacksonCodec(ObjectMapper mapper) implements JsonCodec {
             problem = describe(e);
         }
         throw new RejectedException("The payload cannot be decoded as " + type.getTypeName() + ": " + problem);
+    }
+
+    @Override
+    public JsonCodec requiring(Predicate<Parameter> required) {
+        return new JacksonCodec(RequiredFields.in(mapper, required));
     }
 
     // Most of Jackson's own texts quote the input.

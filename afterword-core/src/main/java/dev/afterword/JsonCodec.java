@@ -1,6 +1,8 @@
 package dev.afterword;
 
+import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
+import java.util.function.Predicate;
 import tools.jackson.databind.ObjectMapper;
 
 /** Turns typed payloads into JSON and back. Implementations are thread-safe. */
@@ -22,4 +24,12 @@ public interface JsonCodec {
      * @throws RejectedException if it does not fit; the text says where, and does not quote the payload
      */
     Object decode(byte[] json, Type type);
+
+    /**
+     * For the schema of a {@link Job}: a codec that also refuses JSON in which such a parameter of a constructor is
+     * missing or null, or an integer has a fraction. By default it is this codec.
+     */
+    default JsonCodec requiring(Predicate<Parameter> required) {
+        return this;
+    }
 }
