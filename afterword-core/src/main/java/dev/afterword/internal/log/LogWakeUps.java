@@ -27,7 +27,7 @@ final class LogWakeUps implements WakeUps {
     private static final Duration AFTER_SILENCE = Duration.ofMinutes(1);
 
     private static final String CHANNEL = "select 'afterword_' || 'afterword.log'::regclass::oid";
-    private static final String TEST = "select pg_notify(?, ?)";
+    private static final String NOTIFY = "select pg_notify((" + CHANNEL + "), ?)";
     // The server ends the session of a frozen relay, and the lock goes with it.
     private static final String LET_GO_IF_FROZEN = "set idle_session_timeout = '10s'";
     private static final String TRY_LOCK = """
@@ -38,7 +38,6 @@ final class LogWakeUps implements WakeUps {
             """;
     private static final String UNLOCK = "select pg_advisory_unlock('afterword.log'::regclass::oid::integer, 0)";
 
-    private static final String ANNOUNCE = "select afterword.announce()";
     private static final String RESET = "unlisten *; reset idle_session_timeout";
     // Any statement brings in the notifications that are waiting, and keeps the session alive.
     private static final String HEAR = "select";
@@ -80,6 +79,8 @@ final class LogWakeUps implements WakeUps {
     public void close() {
         closed = true;
         LockSupport.unpark(thread);
+        // Ends the wait on the socket, and tells the relays that sleep behind this one's lock.
+        notifyFromElsewhere("closing");
         Threads.join(thread, Duration.ofSeconds(2));
     }
 
@@ -109,7 +110,7 @@ final class LogWakeUps implements WakeUps {
                 .get(0);
         Sql.run(connection, "listen " + channel);
         try {
-            if (!hears(connection, doorbell, channel)) {
+            if (!hears(connection, doorbell)) {
                 return false;
             }
             Sql.run(connection, LET_GO_IF_FROZEN);
@@ -121,18 +122,10 @@ final class LogWakeUps implements WakeUps {
         }
     }
 
-    // Behind a transaction pooler the lock would leak, and there a notification from elsewhere never arrives. It is
-    // sent from another thread, so that a pool of one gets its connection back.
-    private boolean hears(Connection connection, Doorbell doorbell, String channel) throws SQLException {
+    // Behind a transaction pooler the lock would leak, and there a notification from elsewhere never arrives.
+    private boolean hears(Connection connection, Doorbell doorbell) throws SQLException {
         String word = UUID.randomUUID().toString();
-        Threads.daemon("afterword-wake-up-test", () -> {
-                    try {
-                        database.run(TEST, channel, word);
-                    } catch (AfterwordException e) {
-                        LOG.debug("Could not send the test notification", e);
-                    }
-                })
-                .start();
+        notifyFromElsewhere(word);
         long until = System.nanoTime() + TEST_PATIENCE;
         while (!closed && until - System.nanoTime() > 0) {
             if (doorbell.await(SLICE_MILLIS)) {
@@ -143,6 +136,17 @@ final class LogWakeUps implements WakeUps {
             }
         }
         return false;
+    }
+
+    // From another thread, so that nothing waits for a pool of one or for a database that is away.
+    private void notifyFromElsewhere(String word) {
+        Threads.daemon("afterword-notifier", () -> {
+            try {
+                database.run(NOTIFY, word);
+            } catch (AfterwordException e) {
+                LOG.debug("Could not send a notification", e);
+            }
+        }).start();
     }
 
     private void serve(Connection connection, Doorbell doorbell) throws SQLException {
@@ -168,10 +172,7 @@ final class LogWakeUps implements WakeUps {
             wanted = false;
             if (was != Holder.NONE) {
                 onWake.run();
-                // Another relay that sleeps behind this lock must learn that it is gone.
-                Sql.run(
-                        connection,
-                        was == Holder.OTHER ? HEAR : closed ? unlock + "; " + database.sql(ANNOUNCE) : unlock);
+                Sql.run(connection, was == Holder.MINE ? unlock : HEAR);
                 heard(doorbell);
             }
         }

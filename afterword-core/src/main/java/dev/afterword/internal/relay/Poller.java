@@ -19,7 +19,10 @@ final class Poller {
     private static final long MOST_BYTES = 8 << 20;
     // Under load, passes are spaced out so that each carries more and the database's time goes to the writers.
     private static final long PAUSE_PER_ARRIVAL = MILLISECOND / 4;
-    private static final long LONGEST_PAUSE = 10 * MILLISECOND;
+    private static final long USUAL_PAUSE = 10 * MILLISECOND;
+    // Passes that take long show a busy database, and then the pause grows with them.
+    private static final int PAUSE_PER_PASS = 10;
+    private static final long LONGEST_PAUSE = 50 * MILLISECOND;
 
     private final Context context;
     private final Claims claims;
@@ -88,6 +91,7 @@ final class Poller {
     /** Makes a pass, and waits until the next is called for. */
     void poll(WakeUps wakeUps) {
         boolean wasArmed = wakeUps.armed();
+        long began = System.nanoTime();
         Pass pass = pass(false);
         Harvest harvest = pass.harvest();
         boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
@@ -96,17 +100,22 @@ final class Poller {
             context.poller().await(harvest.arrivals() > 0 ? 0 : MILLISECOND / 2);
             return;
         }
-        long pause = pass.full() ? 0 : Math.min(LONGEST_PAUSE, (harvest.arrivals() - 1) * PAUSE_PER_ARRIVAL);
+        long pause = pass.full() ? 0 : pause(harvest.arrivals(), System.nanoTime() - began);
         LockSupport.parkNanos(pause);
 
         long backoff = Math.min(pollInterval / 5, MILLISECOND << emptyPasses);
-        long wait = wasArmed && wakeUps.armed() ? pollInterval : backoff - Math.max(0, pause);
+        long wait = wasArmed && wakeUps.armed() ? pollInterval : backoff - pause;
         if (empty && !wasArmed) {
             wakeUps.arm();
         }
         // A message that is due and was not claimed is in someone's hands, so that is no reason to spin.
         long soonest = empty ? backoff : pass.full() || harvest.arrivals() == 0 ? 0 : MILLISECOND;
         context.poller().await(Math.min(wait, untilHungry(soonest)));
+    }
+
+    private static long pause(int arrivals, long passTook) {
+        long most = Math.max(USUAL_PAUSE, Math.min(LONGEST_PAUSE, PAUSE_PER_PASS * passTook));
+        return Math.min(most, Math.max(0, arrivals - 1) * PAUSE_PER_ARRIVAL);
     }
 
     /** Nanoseconds until some queue wants a claim. */
