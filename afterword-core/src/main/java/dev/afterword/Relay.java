@@ -125,6 +125,10 @@ public final class Relay implements AutoCloseable {
             return route(Route.to(queue, destination));
         }
 
+        public Builder route(Job<?> job) {
+            return route(Route.to(job));
+        }
+
         /** Adds a route. A queue's own name wins over a pattern, and a longer pattern over a shorter one. */
         public Builder route(Route route) {
             if (routes.putIfAbsent(route.name(), route) != null) {

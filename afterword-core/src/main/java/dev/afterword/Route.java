@@ -30,6 +30,11 @@ public final class Route {
         return new Route(queue.name(), handlers -> destination.open(), RouteOptions.DEFAULT);
     }
 
+    /** Runs a job definition on its queue, in this process. */
+    public static Route to(Job<?> job) {
+        return new Route(job.queue().name(), handlers -> handlers.job(job), RouteOptions.DEFAULT);
+    }
+
     /** Hands over what is waiting, up to the batch size; it never waits for a batch to fill. */
     public static <T> Route inBatches(OutboxQueue<T> queue, BatchHandler<T> handler) {
         requireNonNull(handler, "The handler is null");

@@ -122,10 +122,7 @@ class JobTest {
             Job<Paid> picky =
                     loaded.act("Sent", order -> Map.of("paid", "ok").get(order).length());
 
-            assertThat(outbox.relay()
-                            .route(OutboxQueue.raw("receipts"), picky.handler(JsonCodec.standard()))
-                            .drain())
-                    .isEqualTo(new Relay.Drained(1, 1, 2));
+            assertThat(outbox.relay().route(picky).drain()).isEqualTo(new Relay.Drained(1, 1, 2));
         }
     }
 

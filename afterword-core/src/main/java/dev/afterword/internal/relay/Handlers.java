@@ -2,6 +2,7 @@ package dev.afterword.internal.relay;
 
 import dev.afterword.BatchHandler;
 import dev.afterword.Handler;
+import dev.afterword.Job;
 import dev.afterword.JsonCodec;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
@@ -31,6 +32,10 @@ public final class Handlers {
     public Handlers(JsonCodec json, Events events) {
         this.json = json;
         this.events = events;
+    }
+
+    public Sender job(Job<?> job) {
+        return single(byte[].class, job.handler(json));
     }
 
     public <T> Sender single(Class<T> type, Handler<T> handler) {
