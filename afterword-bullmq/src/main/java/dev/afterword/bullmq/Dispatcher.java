@@ -41,7 +41,7 @@ final class Dispatcher implements Sender {
         this.settings = settings;
         capacity = new Capacity(
                 (THREADS + 1) * BATCH, BATCH, THREADS, server.timeout().multipliedBy(STEPS));
-        usualOptions = settings.json(settings.priority(0), Map.of()).substring(1);
+        usualOptions = options(0, Map.of());
     }
 
     static Dispatcher open(Server server, Names names, JobSettings settings) {
@@ -97,21 +97,15 @@ final class Dispatcher implements Sender {
     private void add(QueueKeys keys, String jobName, List<Delivery> batch) {
         List<Message<byte[]>> replays =
                 batch.stream().map(Delivery::message).filter(Message::replayed).toList();
-        var arguments = new Arguments().add(jobName).add(replays.size());
+        var arguments = new Arguments().add(jobName).add(usualOptions).add(replays.size());
         replays.forEach(message -> arguments.add(message.id().toString()));
         for (Delivery delivery : batch) {
             Message<byte[]> message = delivery.message();
-            String id = message.id().toString();
-            int priority = settings.priority(message.priority());
-            String options =
-                    priority == settings.priority(0) && message.headers().isEmpty()
-                            ? usualOptions
-                            : settings.json(priority, message.headers()).substring(1);
+            boolean usual = message.priority() == 0 && message.headers().isEmpty();
             arguments
-                    .add(id)
+                    .add(message.id().toString())
                     .add(message.payload())
-                    .add("{\"jobId\":\"" + id + "\"," + options)
-                    .add(priority);
+                    .add(usual ? "" : options(message.priority(), message.headers()));
         }
 
         Set<UUID> running = runningReplays(redis.run(Script.ADD, keys, arguments), keys);
@@ -121,6 +115,12 @@ final class Dispatcher implements Sender {
                             ? Outcome.retry("The replay is held back, because the job is running now")
                             : Outcome.delivered());
         }
+    }
+
+    /** As add.lua takes them. */
+    private String options(int ourPriority, Map<String, String> headers) {
+        int priority = settings.priority(ourPriority);
+        return priority + "," + settings.json(priority, headers).substring(1);
     }
 
     private static Set<UUID> runningReplays(Reply known, QueueKeys keys) {

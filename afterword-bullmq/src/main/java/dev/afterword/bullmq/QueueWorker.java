@@ -27,6 +27,7 @@ final class QueueWorker {
 
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
 
+    private final String queue;
     private final QueueKeys keys;
     private final int concurrency;
     private final Timings timings;
@@ -52,6 +53,7 @@ final class QueueWorker {
     private long askAgainAtMillis;
 
     QueueWorker(Server server, QueueKeys keys, Processor processor, int concurrency, Timings timings) {
+        queue = processor.queue();
         this.keys = keys;
         this.concurrency = concurrency;
         this.timings = timings;
@@ -63,6 +65,10 @@ final class QueueWorker {
             ended.add(process(processor, job));
             LockSupport.unpark(thread);
         });
+    }
+
+    String queue() {
+        return queue;
     }
 
     void start() {

@@ -7,8 +7,10 @@ import dev.afterword.Job;
 import dev.afterword.JsonCodec;
 import dev.afterword.OutboxQueue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -19,34 +21,34 @@ import tools.jackson.databind.JsonNode;
  * Java or Node, and keep the JVM alive until they are closed. Thread-safe.
  */
 public final class Workers implements AutoCloseable {
-    private final Map<String, QueueWorker> workers;
+    private final List<QueueWorker> workers;
 
-    private Workers(Map<String, QueueWorker> workers) {
+    private Workers(List<QueueWorker> workers) {
         this.workers = workers;
     }
 
     /** Claims no more jobs until {@link #resume}; those that run go on. Other processes are not affected. */
     public void pause() {
-        workers.values().forEach(worker -> worker.pause(true));
+        workers.forEach(worker -> worker.pause(true));
     }
 
     public void resume() {
-        workers.values().forEach(worker -> worker.pause(false));
+        workers.forEach(worker -> worker.pause(false));
     }
 
     /** For each queue whose worker cannot use Redis now, the error. It keeps trying. */
     public Map<String, String> problems() {
         var problems = new TreeMap<String, String>();
-        workers.forEach((queue, worker) -> problems.compute(queue, (name, none) -> worker.problem()));
+        workers.forEach(worker -> problems.computeIfAbsent(worker.queue(), queue -> worker.problem()));
         return problems;
     }
 
     /** Gives running jobs the shutdown grace, then interrupts them and hands them back with no attempt spent. */
     @Override
     public void close() {
-        workers.values().forEach(QueueWorker::stop);
+        workers.forEach(QueueWorker::stop);
         try {
-            for (QueueWorker worker : workers.values()) {
+            for (QueueWorker worker : workers) {
                 worker.awaitStop();
             }
         } catch (InterruptedException e) {
@@ -57,6 +59,7 @@ public final class Workers implements AutoCloseable {
     /** Settings of workers. */
     public static final class Builder {
         private static final int MOST_AT_ONCE = 10_000;
+        private static final int WORTH_SPLITTING = 40;
         private static final Duration SHORTEST = Duration.ofMillis(100);
 
         private final Server server;
@@ -147,16 +150,23 @@ public final class Workers implements AutoCloseable {
             handlers.forEach(
                     (queue, handler) -> processors.put(queue, new Processor(queue, handler.apply(json), json)));
             var timings = new Timings(lock, stalledCheck, maxStalls, shutdownGrace);
-            var workers = new LinkedHashMap<String, QueueWorker>();
+            var workers = new ArrayList<QueueWorker>();
             try (var redis = new Redis(server, "afterword")) {
                 processors.keySet().forEach(queue -> redis.check(names.keys(queue)));
                 processors.forEach((queue, processor) -> {
                     int atOnce = concurrencies.getOrDefault(queue, concurrency);
-                    workers.put(queue, new QueueWorker(server, names.keys(queue), processor, atOnce, timings));
+                    for (int share : shares(atOnce)) {
+                        workers.add(new QueueWorker(server, names.keys(queue), processor, share, timings));
+                    }
                 });
             }
-            workers.values().forEach(QueueWorker::start);
+            workers.forEach(QueueWorker::start);
             return new Workers(workers);
+        }
+
+        // With two workers, Redis serves one while the other's jobs run.
+        private static List<Integer> shares(int atOnce) {
+            return atOnce < WORTH_SPLITTING ? List.of(atOnce) : List.of(atOnce / 2, atOnce - atOnce / 2);
         }
 
         private void checkQueues() {

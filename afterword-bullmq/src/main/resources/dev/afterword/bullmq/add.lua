@@ -1,15 +1,29 @@
--- Adds jobs. ARGV: now, job name, a count and that many ids of replays, then id, data, opts, priority for each job.
+-- Adds jobs. ARGV: now, the job name, the usual opts, a count and that many ids of replays, then for each job its id,
+-- data and, unless they are the usual, opts. Opts come as the priority, then the JSON that follows the job's id.
 -- Returns the id of each job that was there already, followed by 1 if it is a replay of a job that is running, else 0.
 local refusal = refuseEviction()
 if refusal then
   return refusal
 end
 
-local name, first = ARGV[2], 4 + ARGV[3]
+local ARGV = ARGV
+local name, first = ARGV[2], 5 + ARGV[4]
+
+local function split(opts)
+  return string.match(opts, '^(%d+)(.*)')
+end
+local usualPriority, usualOpts = split(ARGV[3])
+
+local function optionsAt(i)
+  if ARGV[i + 2] == '' then
+    return usualPriority, usualOpts
+  end
+  return split(ARGV[i + 2])
+end
 
 -- A finished job would swallow its replay as a duplicate.
 local running = {}
-for i = 4, first - 1 do
+for i = 5, first - 1 do
   local id = ARGV[i]
   if call('ZREM', COMPLETED, id) + call('ZREM', FAILED, id) > 0 then
     deleteJob(id)
@@ -19,7 +33,7 @@ for i = 4, first - 1 do
 end
 
 local jobs = {}
-for i = first, #ARGV, 4 do
+for i = first, #ARGV, 3 do
   jobs[#jobs + 1] = BASE .. ARGV[i]
 end
 local anyKnown = call('EXISTS', unpack(jobs)) > 0
@@ -28,17 +42,18 @@ local anyKnown = call('EXISTS', unpack(jobs)) > 0
 -- So the lists are written first, then the hashes, and the events last.
 local new, plain, known = {}, {}, {}
 for n, job in ipairs(jobs) do
-  local i = first + 4 * (n - 1)
+  local i = first + 3 * (n - 1)
   local id = ARGV[i]
   if anyKnown and call('EXISTS', job) == 1 then
     known[#known + 1] = id
     known[#known + 1] = running[id] or 0
   else
     new[#new + 1] = n
-    if ARGV[i + 3] == '0' then
+    local priority = optionsAt(i)
+    if priority == '0' then
       plain[#plain + 1] = id
     else
-      prioritize(id, ARGV[i + 3])
+      prioritize(id, priority)
     end
   end
 end
@@ -47,13 +62,14 @@ if #plain > 0 then
 end
 
 for _, n in ipairs(new) do
-  local i = first + 4 * (n - 1)
-  call('HSET', jobs[n], 'name', name, 'data', ARGV[i + 1], 'opts', ARGV[i + 2],
-    'timestamp', NOW, 'delay', '0', 'priority', ARGV[i + 3])
+  local i = first + 3 * (n - 1)
+  local priority, opts = optionsAt(i)
+  call('HSET', jobs[n], 'name', name, 'data', ARGV[i + 1], 'opts', '{"jobId":"' .. ARGV[i] .. '"' .. opts,
+    'timestamp', NOW, 'delay', '0', 'priority', priority)
 end
 
 for _, n in ipairs(new) do
-  local id = ARGV[first + 4 * (n - 1)]
+  local id = ARGV[first + 3 * (n - 1)]
   emit('added', id, 'name', name)
   emit('waiting', id)
 end
