@@ -18,8 +18,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.afterword</groupId>
-      <artifactId>afterword-core</artifactId>
+      <artifactId>afterword-bullmq</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-local-postgres</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
