@@ -15,6 +15,7 @@
     <module.name>dev.afterword.benchmarks</module.name>
     <maven.install.skip>true</maven.install.skip>
     <debezium.version>3.7.1.Final</debezium.version>
+    <kafka.version>4.4.0</kafka.version>
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
 
@@ -27,6 +28,22 @@
         <version>12.1.15</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- Debezium's own Kafka Connect does not run on the newer client that Afterword brings. -->
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-json</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-runtime</artifactId>
+        <version>${kafka.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -93,6 +110,12 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-file</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
@@ -104,6 +127,21 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-kafka</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-rabbitmq</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>integration-tests</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>

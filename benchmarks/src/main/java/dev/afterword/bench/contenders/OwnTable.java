@@ -1,5 +1,6 @@
 package dev.afterword.bench.contenders;
 
+import dev.afterword.Outbox;
 import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Parallel;
@@ -40,6 +41,17 @@ public final class OwnTable implements Contender {
         this.waitingBehind = waitingBehind;
         this.index = "create index on outbox_jobs (status, priority %s, created_at)".formatted(priorityOrder);
         this.relay = relay;
+    }
+
+    public static OwnTable afterword(Run run, int waitingBehind) {
+        Outbox outbox = Outbox.builder(run.pool()).table("outbox_jobs").build();
+        return new OwnTable(
+                run,
+                waitingBehind,
+                "asc",
+                handler -> Afterword.session(outbox.relay()
+                        .route(Afterword.QUEUE, message -> handler.accept(message.payload()))
+                        .start()));
     }
 
     /** Claims 100 rows, and marks them one by one. On the usual index, each claim sorts all that waits. */

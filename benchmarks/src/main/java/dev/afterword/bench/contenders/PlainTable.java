@@ -7,6 +7,7 @@ import dev.afterword.bench.harness.Run;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.stream.IntStream;
 
 /** A hand-written outbox insert. Its consumer only reads the rows by range, which is the limit of any drain. */
 public final class PlainTable implements Contender.Staging {
@@ -35,6 +36,15 @@ public final class PlainTable implements Contender.Staging {
     public void stage(Connection tx, int number) throws SQLException {
         try (var insert = tx.prepareStatement("insert into outbox (queue, payload) values ('bench', ?)")) {
             insert.setString(1, Payloads.text(number));
+            insert.executeUpdate();
+        }
+    }
+
+    /** Inserts the messages from the first number up to the second in one statement. */
+    public static void stageAll(Connection tx, int from, int to) throws SQLException {
+        try (var insert = tx.prepareStatement("insert into outbox (queue, payload) select 'bench', unnest(?)")) {
+            insert.setObject(
+                    1, IntStream.range(from, to).mapToObj(Payloads::text).toArray(String[]::new));
             insert.executeUpdate();
         }
     }

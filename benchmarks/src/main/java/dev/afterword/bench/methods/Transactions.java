@@ -69,7 +69,7 @@ public final class Transactions {
     }
 
     private double write(int threads, double seconds) throws Exception {
-        return writers.write(threads, run.seconds(seconds), writers.through(contender));
+        return writers.write(threads, run.seconds(seconds), writers.jdbc(contender::stage));
     }
 
     private void finish(Contender.Session session) throws Exception {

@@ -1,6 +1,5 @@
 package dev.afterword.bench.methods;
 
-import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Parallel;
 import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Samples;
@@ -29,6 +28,12 @@ public final class Writers {
         void commit(int number) throws Exception;
     }
 
+    /** Part of a transaction. */
+    @FunctionalInterface
+    public interface Step {
+        void run(Connection tx, int number) throws Exception;
+    }
+
     public Writers(Run run, int mostThreads) throws SQLException {
         run.execute(ORDERS);
         pool = run.newPool(mostThreads);
@@ -46,13 +51,13 @@ public final class Writers {
         return pool;
     }
 
-    /** A plain JDBC transaction on a pooled connection. */
-    public Transaction through(Contender.Staging contender) {
+    /** A plain JDBC transaction on a pooled connection: an order, then this step. */
+    public Transaction jdbc(Step staging) {
         return number -> {
             try (Connection tx = pool.getConnection()) {
                 tx.setAutoCommit(false);
                 insertOrder(tx, number);
-                contender.stage(tx, number);
+                staging.run(tx, number);
                 tx.commit();
             }
         };
