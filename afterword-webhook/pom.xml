@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.afterword.webhook</module.name>
+    <jetty.version>12.1.15</jetty.version>
   </properties>
 
   <dependencies>
@@ -24,7 +25,7 @@
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-client</artifactId>
-      <version>12.1.15</version>
+      <version>${jetty.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>

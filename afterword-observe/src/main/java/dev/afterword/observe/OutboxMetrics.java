@@ -39,7 +39,8 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
             new Figure<>("downstream.backlog", null, "Jobs that wait for a worker", Downstream.Backlog::waiting),
             new Figure<>("downstream.failed", null, "Jobs whose attempts ran out", Downstream.Backlog::failed));
     private static final List<Figure<Status.Slot>> OF_SLOTS = List.of(
-            new Figure<>("slot.lag", "bytes", "WAL that capture has not confirmed", Status.Slot::lagBytes),
+            new Figure<>("slot.lag", SECONDS, "How far capture is behind", slot -> seconds(slot.lag())),
+            new Figure<>("slot.lag.bytes", null, "WAL that capture has not confirmed", Status.Slot::lagBytes),
             new Figure<>("slot.retained", "bytes", "WAL that the server keeps for it", Status.Slot::retainedBytes),
             new Figure<>("slot.active", null, "1 if a relay reads the slot", slot -> flag(slot.active())));
 

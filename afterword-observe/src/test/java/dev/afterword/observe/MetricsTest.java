@@ -128,6 +128,7 @@ class MetricsTest {
         stage(ORDERS.message(1));
 
         await().until(() -> scrape("slot_lag_bytes{slot=\"afterword_metrics\"}") > 0);
+        assertThat(scrape("slot_lag_seconds{slot=\"afterword_metrics\"}")).isNotNaN();
         assertThat(scrape("slot_active{slot=\"afterword_metrics\"}")).isZero();
 
         db.execute("select pg_drop_replication_slot('afterword_metrics')");

@@ -104,12 +104,13 @@ final class Link implements AutoCloseable {
                 UUID.fromString(returned.getProperties().getMessageId()), Outcome.retry(broker.problem(cause)));
     }
 
+    @SuppressWarnings("ReferenceEquality") // a later alarm with the same reason has a grace of its own
     private void onBlocked(String reason) {
         Outcome alarm = Outcome.unreachable(broker.problem("it blocks publishers: " + reason));
         blocked = alarm;
         CompletableFuture.delayedExecutor(BLOCKED_GRACE_SECONDS, TimeUnit.SECONDS)
                 .execute(() -> {
-                    if (alarm.equals(blocked)) {
+                    if (alarm == blocked) {
                         unconfirmed.settleAll(message -> alarm);
                     }
                 });
