@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.eclipse.jetty.client.BasicAuthentication;
+import org.eclipse.jetty.client.DuplexConnectionPool;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.HttpProxy;
 import org.eclipse.jetty.client.Origin;
@@ -26,7 +27,13 @@ final class SharedClients {
     private static final int UNBOUNDED = 1_000_000;
 
     private static final int HEADER_BYTES = 128 << 10;
-    private static final long IDLE_MILLIS = 20_000;
+
+    /** An older connection is not used again: a firewall may have forgotten it, or the receiver's address changed. */
+    private static final long REUSE_MILLIS = 45_000;
+
+    /** It also applies while a reply is awaited, where the relay's deadline should come first. */
+    private static final long IDLE_MILLIS = 3_600_000;
+
     private static final Map<Network, Shared> OPEN = new HashMap<>();
     private static final QueuedThreadPool THREADS = new QueuedThreadPool(UNBOUNDED, 2);
     private static final ScheduledExecutorScheduler TIMER =
@@ -64,15 +71,20 @@ final class SharedClients {
     private static HttpClient start(Network network) {
         var tls = new SslContextFactory.Client();
         tls.setSslContext(network.tls());
-        var client = new HttpClient(new HttpClientTransportOverHTTP(1));
+        var transport = new HttpClientTransportOverHTTP(1);
+        transport.setConnectionPoolFactory(destination -> {
+            var pool = new DuplexConnectionPool(destination, UNBOUNDED);
+            pool.setMaxDuration(REUSE_MILLIS);
+            return pool;
+        });
+        var client = new HttpClient(transport);
         client.setSslContextFactory(tls);
         client.setExecutor(THREADS);
         client.setScheduler(TIMER);
         client.setConnectTimeout(network.connectMillis());
         client.setAddressResolutionTimeout(network.connectMillis());
         client.setIdleTimeout(IDLE_MILLIS);
-        client.setDestinationIdleTimeout(3 * IDLE_MILLIS);
-        client.setMaxConnectionsPerDestination(UNBOUNDED);
+        client.setDestinationIdleTimeout(REUSE_MILLIS);
         client.setMaxRequestsQueuedPerDestination(UNBOUNDED);
         client.setMaxRequestHeadersSize(HEADER_BYTES);
         client.setMaxResponseHeadersSize(HEADER_BYTES);

@@ -8,9 +8,12 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /** The key that a sender and a receiver share, written as {@code whsec_} and base64. */
 public final class WebhookSecret {
@@ -23,6 +26,9 @@ public final class WebhookSecret {
     private static final int MOST_SECRETS = 10;
 
     private final SecretKeySpec key;
+
+    /** Making one costs about as much as signing a small body. */
+    private final AtomicReference<@Nullable Mac> spare = new AtomicReference<>();
 
     private WebhookSecret(byte[] key) {
         this.key = new SecretKeySpec(key, ALGORITHM);
@@ -59,11 +65,18 @@ public final class WebhookSecret {
 
     /** One entry of the signature header. */
     String sign(String id, String timestamp, byte[] body) {
+        Mac mac = Objects.requireNonNullElseGet(spare.getAndSet(null), this::newMac);
+        mac.update((id + "." + timestamp + ".").getBytes(UTF_8));
+        byte[] signature = mac.doFinal(body);
+        spare.set(mac);
+        return "v1," + Base64.getEncoder().encodeToString(signature);
+    }
+
+    private Mac newMac() {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
             mac.init(key);
-            mac.update((id + "." + timestamp + ".").getBytes(UTF_8));
-            return "v1," + Base64.getEncoder().encodeToString(mac.doFinal(body));
+            return mac;
         } catch (GeneralSecurityException e) {
             throw new AfterwordException("This JVM cannot compute " + ALGORITHM, e);
         }

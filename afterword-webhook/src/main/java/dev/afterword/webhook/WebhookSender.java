@@ -14,7 +14,6 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.HttpClient;
@@ -65,8 +64,6 @@ final class WebhookSender implements Sender {
     private Request request(Message<byte[]> message, WebhookRequest content) {
         Request request = client.newRequest(target)
                 .method(HttpMethod.POST)
-                // The relay's deadline ends a slow attempt; the pool's idle timeout must not come first.
-                .idleTimeout(0, TimeUnit.SECONDS)
                 .headers(headers -> describe(headers, message, content))
                 .body(new BytesRequestContent(content.contentType, content.body));
         String host = settings.url.host();

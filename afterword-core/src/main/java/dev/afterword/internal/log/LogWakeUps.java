@@ -141,12 +141,13 @@ final class LogWakeUps implements WakeUps {
     // From another thread, so that nothing waits for a pool of one or for a database that is away.
     private void notifyFromElsewhere(String word) {
         Threads.daemon("afterword-notifier", () -> {
-            try {
-                database.run(NOTIFY, word);
-            } catch (AfterwordException e) {
-                LOG.debug("Could not send a notification", e);
-            }
-        }).start();
+                    try {
+                        database.run(NOTIFY, word);
+                    } catch (AfterwordException e) {
+                        LOG.debug("Could not send a notification", e);
+                    }
+                })
+                .start();
     }
 
     private void serve(Connection connection, Doorbell doorbell) throws SQLException {
