@@ -52,7 +52,16 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
                 journal.begin(how.asNew() ? "replay as new" : "replay", asked.toString())
                         .andThen(how.progress()));
         long messages = pace.run(scope.messages().replay(selection, how.asNew()), tally.messages());
-        long jobCount = pace.run(jobs.replay(how.rate() != null), Long.MAX_VALUE);
+        long jobCount;
+        try {
+            jobCount = pace.run(jobs.replay(how.rate() != null), Long.MAX_VALUE);
+        } catch (RuntimeException e) {
+            throw new AfterwordException(
+                    "Dead letters replayed: " + messages
+                            + ". The failed jobs behind a destination were not all reached: "
+                            + Destinations.describe(e),
+                    e);
+        }
         return new Admin.Result(messages, jobCount, old, pace.copies(), reasons(unmatched, asked));
     }
 

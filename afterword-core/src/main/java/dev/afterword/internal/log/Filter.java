@@ -18,7 +18,7 @@ record Filter(String sql, List<Object> values) {
                 .and("p.dead_at >= ?", selection.since())
                 .and("p.dead_at < ?", selection.until())
                 .and(
-                        "(p.size = 1) = true and lower(p.seqs) = any (array(select seq from afterword.log where id = any (?::uuid[])))",
+                        "p.size = 1 and lower(p.seqs) = any (array(select seq from afterword.log where id = any (?::uuid[])))",
                         selection.ids().isEmpty() ? null : ids(selection));
     }
 

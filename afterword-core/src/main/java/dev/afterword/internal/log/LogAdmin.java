@@ -128,7 +128,7 @@ final class LogAdmin implements StoreAdmin {
                 countDead(dead),
                 firstYoung == 0
                         ? 0
-                        : countDead(dead.and("(p.size = 1) = true and lower(p.seqs) < ?", firstYoung)
+                        : countDead(dead.and("p.size = 1 and lower(p.seqs) < ?", firstYoung)
                                 .and("lower(p.seqs) > ?", -firstYoung)));
     }
 

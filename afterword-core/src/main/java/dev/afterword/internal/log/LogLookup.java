@@ -28,8 +28,9 @@ record LogLookup(AdminSql sql) {
             , s.seq, s.content_type, s.headers, s.payload, s.ready_at, s.retrying, s.replayed, s.slot, s.place
             from afterword.stored s where s.id = ?
             """;
+    // With a plain = the planner drops the key from the order, and may walk the whole log backwards.
     private static final String BY_KEY = SUMMARY + """
-            from (select seq from afterword.log where key = ? order by seq desc limit ?) newest,
+            from (select seq from afterword.log where key between ? and ? order by key desc, seq desc limit ?) newest,
                 lateral (select * from afterword.stored where seq = newest.seq offset 0) s
             order by s.seq desc
             """;
@@ -100,7 +101,7 @@ record LogLookup(AdminSql sql) {
     }
 
     List<StoredMessage> withKey(String key, int limit) {
-        return sql.query(BY_KEY, LogLookup::summary, key, limit);
+        return sql.query(BY_KEY, LogLookup::summary, key, key, limit);
     }
 
     private record Row(

@@ -45,7 +45,7 @@ begin
     return array(
         select dead.p from (select unnest(wanted) as seq order by 1) w, lateral (
             select p from afterword.parcel p
-            where (size = 1) = true and lower(seqs) = seq and (dead_at < before) is true for update) dead);
+            where size = 1 and lower(seqs) = seq and (dead_at < before) is true for update) dead);
 end $$;
 
 create function afterword.any_keyed(wanted bigint[]) returns boolean language sql stable

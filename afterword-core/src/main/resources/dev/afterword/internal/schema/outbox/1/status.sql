@@ -35,9 +35,7 @@ with blocked as materialized (
 ), lanes as materialized (
     select queue, key, seqs, size, due_at, queue in (select queue from blocked) and key = ''
         and sum(size) over (partition by queue, key order by place, lower(seqs)) - size < 10000 as opened
-    from (select * from afterword.parcel where ready_at is not null and slot is not null
-        union all
-        select * from afterword.parcel where dead_at is null and ready_at is null) waiting
+    from afterword.parcel where slot is not null and dead_at is null
 ), waiting (queue, key, due_at, size, delayed) as (
     select queue, null collate "C", min(due_at), sum(size), due_at > now()
     from afterword.parcel where ready_at is not null and slot is null group by 1, 5

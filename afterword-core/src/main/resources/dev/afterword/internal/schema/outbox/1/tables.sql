@@ -73,13 +73,14 @@ create table afterword.parcel (
 ) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
 create index parcel_ready on afterword.parcel (queue, priority desc, ready_at, lower(seqs)) where ready_at is not null;
 create index parcel_lane on afterword.parcel (queue, slot, key, place, lower(seqs)) where slot is not null;
-create index parcel_behind on afterword.parcel (queue) where dead_at is null and ready_at is null;
+create index parcel_in_lane on afterword.parcel (queue) where slot is not null and dead_at is null;
 -- With these, dead letters are counted and grouped without reading them.
 create index parcel_dead on afterword.parcel (queue, dead_at) where dead_at is not null;
 create index parcel_dead_by_time on afterword.parcel (dead_at) where dead_at is not null;
 create index parcel_dead_by_cause on afterword.parcel (queue, cause, dead_at) where dead_at is not null;
 create index parcel_blocking on afterword.parcel (queue) where dead_at is not null and slot is not null;
-create index parcel_holding on afterword.parcel ((size = 1), lower(seqs));
+create index parcel_of_one on afterword.parcel (lower(seqs)) where size = 1;
+create index parcel_of_several on afterword.parcel (lower(seqs)) where size <> 1;
 
 -- Messages of one block that were sent or discarded together. Only what a receipt names is ever pruned.
 create table afterword.receipt (
