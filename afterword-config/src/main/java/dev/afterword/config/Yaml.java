@@ -1,0 +1,85 @@
+package dev.afterword.config;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** Turns text into YAML nodes. The parser's own errors quote the text, which may hold a secret, so they are retold. */
+final class Yaml {
+    private static final int DEEPEST = 32;
+    private static final int MOST_ALIASES = 10_000;
+    private static final LoadSettings SETTINGS = LoadSettings.builder()
+            .setSchema(new CoreSchema())
+            .setCodePointLimit(TextFiles.MOST_BYTES)
+            .setMaxAliasesForCollections(MOST_ALIASES)
+            .build();
+
+    private Yaml() {}
+
+    static Optional<Node> compose(Path file, String text) {
+        // JSON may be indented with tabs, and YAML may not. In JSON a tab can be nothing but space.
+        String yaml = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
+        try {
+            checkDepth(file, yaml);
+            return new Compose(SETTINGS).composeString(yaml);
+        } catch (MarkedYamlEngineException e) {
+            throw new ConfigException(where(file, e.getProblemMark()), "not valid YAML: " + retell(e, yaml));
+        } catch (YamlEngineException e) {
+            throw new ConfigException(file.toString(), "not valid YAML: " + e.getMessage());
+        }
+    }
+
+    static String where(Path file, Optional<Mark> mark) {
+        return file
+                + mark.map(at -> ":" + (at.getLine() + 1) + ":" + (at.getColumn() + 1))
+                        .orElse("");
+    }
+
+    // The composer recurses; the parser does not.
+    private static void checkDepth(Path file, String yaml) {
+        int depth = 0;
+        for (Event event : new Parse(SETTINGS).parseString(yaml)) {
+            if (event instanceof CollectionEndEvent) {
+                depth--;
+            } else if (event instanceof CollectionStartEvent && ++depth > DEEPEST) {
+                throw new ConfigException(where(file, event.getStartMark()), "nested more than " + DEEPEST + " deep");
+            }
+        }
+    }
+
+    private static String retell(MarkedYamlEngineException e, String yaml) {
+        String line = e.getProblemMark()
+                .flatMap(at -> yaml.lines().skip(at.getLine()).findFirst())
+                .orElse("");
+        String problem = String.valueOf(e.getProblem());
+        if (problem.contains("alias") || String.valueOf(e.getContext()).contains("alias")) {
+            return "a * begins an alias, and there is no such anchor; put a name or value that begins with * in quotes";
+        }
+        if (problem.contains("tag")) {
+            return "a ! begins a tag; put a value that begins with ! in quotes";
+        }
+        if (problem.contains("TAB")) {
+            return "a tab indents this line; YAML is indented with spaces";
+        }
+        if (problem.contains("another document")) {
+            return "a second document begins here; the settings are one document";
+        }
+        if (problem.contains("escape") || problem.contains("hexadecimal")) {
+            return "a backslash in double quotes begins an escape; use single quotes";
+        }
+        return Pattern.compile("[{\\[][^\"']*\\$\\{").matcher(line).find()
+                ? "inside { } or [ ], put a value with ${NAME} in quotes"
+                : problem;
+    }
+}
