@@ -1,10 +1,11 @@
 package dev.afterword;
 
-import java.sql.DriverManager;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import dev.afterword.testsupport.TestDatabase;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -46,11 +47,16 @@ final class CaptureFixture implements AfterEachCallback {
 
     /** Inserts these numbers in one transaction, all with one key. */
     void insert(int from, int to) {
-        db.execute("insert into outboxevent (aggregateid, payload) select 'k', to_jsonb(n) from generate_series(?, ? - 1) n", from, to);
+        db.execute(
+                "insert into outboxevent (aggregateid, payload) select 'k', to_jsonb(n) from generate_series(?, ? - 1) n",
+                from,
+                to);
     }
 
     List<String> payloads() {
-        return received.stream().map(message -> new String(message.payload(), UTF_8)).toList();
+        return received.stream()
+                .map(message -> new String(message.payload(), UTF_8))
+                .toList();
     }
 
     /** Waits for exactly these numbers, in order. */
@@ -60,7 +66,9 @@ final class CaptureFixture implements AfterEachCallback {
     }
 
     void awaitSlotFree() {
-        await().until(() -> db.count("select count(*) from pg_replication_slots where database = current_database() and active") == 0);
+        await().until(() ->
+                db.count("select count(*) from pg_replication_slots where database = current_database() and active")
+                        == 0);
     }
 
     // Slots belong to the server, which has only ten.
@@ -69,8 +77,11 @@ final class CaptureFixture implements AfterEachCallback {
         String url = db.url();
         db.close();
         try (var connection = DriverManager.getConnection(url)) {
-            await().ignoreExceptions().until(() -> TestDatabase.execute(connection,
-                    "select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = current_database()").isEmpty());
+            await().ignoreExceptions()
+                    .until(() -> TestDatabase.execute(
+                                    connection,
+                                    "select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = current_database()")
+                            .isEmpty());
         }
     }
 }

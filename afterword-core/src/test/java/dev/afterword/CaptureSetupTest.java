@@ -1,9 +1,10 @@
 package dev.afterword;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+
 import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.TestDatabase;
 import java.util.List;
@@ -35,7 +36,8 @@ class CaptureSetupTest {
         Relay relay = f.start(f.capture);
         assertThat(relay.health().ready()).isFalse();
         assertThat(relay.health().captureProblem()).contains("is lost", cause, "capture remove");
-        assertThat(f.db.column("select problem from afterword.capture_status").toString()).contains(cause);
+        assertThat(f.db.column("select problem from afterword.capture_status").toString())
+                .contains(cause);
         relay.close();
 
         assertThat(f.outbox.removeCapture(f.capture)).isTrue();
@@ -64,7 +66,8 @@ class CaptureSetupTest {
         f.insert(0, 2);
         f.db.execute("alter table afterword.log add constraint refuse check (false) not valid");
         assertThatThrownBy(() -> f.relay(f.capture).drain()).hasMessageContaining("refuse");
-        f.db.execute("insert into outboxevent (aggregateid, payload) values ('k', '2'); delete from outboxevent where payload = '2'");
+        f.db.execute(
+                "insert into outboxevent (aggregateid, payload) values ('k', '2'); delete from outboxevent where payload = '2'");
         f.db.execute("alter table afterword.log drop constraint refuse");
 
         f.start(f.capture);
@@ -90,11 +93,12 @@ class CaptureSetupTest {
         String role = "reader_" + f.db.name();
         f.db.execute("create role " + role + " login");
         f.insert(0, 1);
-        Capture capture = Capture.of(f.db.url().replace("?user=postgres", ""), "outboxevent").withCredentials(role, null);
+        Capture capture = Capture.of(f.db.url().replace("?user=postgres", ""), "outboxevent")
+                .withCredentials(role, null);
 
         for (String remedy : List.of("alter role " + role + " replication", "grant select", "create publication")) {
-            Throwable refusal = await().until(
-                    () -> catchThrowable(() -> f.relay(capture).drain()), Objects::nonNull);
+            Throwable refusal =
+                    await().until(() -> catchThrowable(() -> f.relay(capture).drain()), Objects::nonNull);
             assertThat(refusal).hasMessageContaining("`" + remedy);
             f.db.execute(refusal.getMessage().replaceAll(".*`(.*)`.*", "$1"));
         }
@@ -105,7 +109,8 @@ class CaptureSetupTest {
 
     @Test
     void wrongWalLevelGetsItsRemedy() {
-        try (var server = LocalPostgres.start(); var db = new TestDatabase(server)) {
+        try (var server = LocalPostgres.start();
+                var db = new TestDatabase(server)) {
             db.execute(CaptureFixture.TABLE);
             assertThatThrownBy(() -> f.start(Capture.of(db.url(), "outboxevent")))
                     .hasMessageContainingAll("it is replica", "alter system set wal_level = logical");
@@ -117,9 +122,15 @@ class CaptureSetupTest {
         assertThatThrownBy(() -> f.start(f.capture.withKeyColumn("tenant").withPayloadColumn("body")))
                 .hasMessageContainingAll("'tenant' for the key", "'body' for the payload", "aggregateid");
         assertThatThrownBy(() -> f.capture.withSlot("My-Slot")).hasMessageContaining("'My-Slot'");
-        assertThatThrownBy(() -> Outbox.builder(f.db.dataSource()).table("jobs").build().relay().capture(f.capture))
+        assertThatThrownBy(() -> Outbox.builder(f.db.dataSource())
+                        .table("jobs")
+                        .build()
+                        .relay()
+                        .capture(f.capture))
                 .hasMessageContaining("cannot go with the table jobs");
-        assertThat(Capture.of(f.db.url() + "&password=hunter2", "t").withCredentials("u", "hunter2").toString())
+        assertThat(Capture.of(f.db.url() + "&password=hunter2", "t")
+                        .withCredentials("u", "hunter2")
+                        .toString())
                 .doesNotContain("hunter2");
         assertThat(f.db.column("select pubname from pg_publication")).isEmpty();
     }

@@ -3,6 +3,7 @@ package dev.afterword;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
@@ -66,14 +67,16 @@ class CaptureTest {
     void existingRowsComeFirstWithNoGapOrRepeatUnderWrites() {
         f.insert(0, 9000);
         var stop = new AtomicBoolean();
-        var writer = CompletableFuture.supplyAsync(() -> {
-            int next = 9000;
-            while (!stop.get()) {
-                f.insert(next, ++next);
-                LockSupport.parkNanos(1_000_000);
-            }
-            return next;
-        }, work -> new Thread(work).start());
+        var writer = CompletableFuture.supplyAsync(
+                () -> {
+                    int next = 9000;
+                    while (!stop.get()) {
+                        f.insert(next, ++next);
+                        LockSupport.parkNanos(1_000_000);
+                    }
+                    return next;
+                },
+                work -> new Thread(work).start());
         f.start(f.capture);
         await().until(() -> !f.received.isEmpty());
         stop.set(true);
@@ -98,8 +101,12 @@ class CaptureTest {
                 """);
         String insert = "insert into \"Events\" values (?, 'files', true, '\\x00ff')";
         f.db.execute(insert, 7);
-        f.start(Capture.of(f.db.url(), "Events").withIdColumn("n").withQueueColumn("topic").withKeyColumn("urgent")
-                .withTypeColumn(null).withPayloadColumn("body"));
+        f.start(Capture.of(f.db.url(), "Events")
+                .withIdColumn("n")
+                .withQueueColumn("topic")
+                .withKeyColumn("urgent")
+                .withTypeColumn(null)
+                .withPayloadColumn("body"));
         f.db.execute(insert, 7);
         f.db.execute(insert, 8);
 
@@ -134,13 +141,21 @@ class CaptureTest {
         f.awaitNumbers(0, 2);
         Admin admin = f.outbox.admin();
         assertThat(admin.status().dead()).isEqualTo(8);
-        assertThat(admin.status().queue("capture.malformed").orElseThrow().dead()).isEqualTo(2);
-        assertThat(String.join("\n", admin.dead(Selection.deadLetters(), null, 10).messages().stream().map(StoredMessage::error).toList()))
-                .contains("id is null", "'two words'", "aggregatetype is null", "length of the key", "control character")
+        assertThat(admin.status().queue("capture.malformed").orElseThrow().dead())
+                .isEqualTo(2);
+        assertThat(String.join(
+                        "\n",
+                        admin.dead(Selection.deadLetters(), null, 10).messages().stream()
+                                .map(StoredMessage::error)
+                                .toList()))
+                .contains(
+                        "id is null", "'two words'", "aggregatetype is null", "length of the key", "control character")
                 .contains("not JSON", "payload is null", "size of the payload")
                 .doesNotContain("secret");
 
-        assertThat(admin.replay(Selection.deadLetters().inQueue("capture.malformed"), Replay.DEFAULT).messages()).isEqualTo(2);
+        assertThat(admin.replay(Selection.deadLetters().inQueue("capture.malformed"), Replay.DEFAULT)
+                        .messages())
+                .isEqualTo(2);
         f.log.awaitCount("completed", 4);
         assertThat(admin.discard(Selection.deadLetters()).messages()).isEqualTo(6);
         assertThat(admin.prune(Duration.ZERO, null)).isEqualTo(10);
@@ -151,17 +166,21 @@ class CaptureTest {
         f.relay(f.capture).drain();
         String rows = ("k\t\"" + "x".repeat(20_000) + "\"\n").repeat(8000);
         Connection tx = f.db.begin();
-        tx.unwrap(PGConnection.class).getCopyAPI().copyIn("copy outboxevent (aggregateid, payload) from stdin", new StringReader(rows));
+        tx.unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn("copy outboxevent (aggregateid, payload) from stdin", new StringReader(rows));
         tx.commit();
 
         try (var killed = ChildProcess.java(Capturing.class, f.db.url())) {
-            await().until(() -> killed.process().isAlive() && f.db.count("select last_value from afterword.log_seq") > 10);
+            await().until(() ->
+                    killed.process().isAlive() && f.db.count("select last_value from afterword.log_seq") > 10);
         }
         try (var survivor = ChildProcess.java(Capturing.class, f.db.url())) {
             await().until(() -> f.db.count("select count(*) from afterword.log") > 0);
             assertThat(survivor.output()).doesNotContain("OutOfMemory");
         }
-        assertThat(f.db.column("select count(*) || ' ' || count(distinct id) from afterword.log")).containsExactly("8000 8000");
+        assertThat(f.db.column("select count(*) || ' ' || count(distinct id) from afterword.log"))
+                .containsExactly("8000 8000");
     }
 
     @Test
@@ -182,7 +201,8 @@ class CaptureTest {
         Relay relay = f.start(f.capture);
         for (int round = 0; round < 3; round++) {
             f.insert(round * 500, round * 500 + 500);
-            f.db.execute("select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = ?", f.slot);
+            f.db.execute(
+                    "select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = ?", f.slot);
             f.awaitNumbers(0, round * 500 + 500);
         }
         await().until(() -> relay.health().ready());
@@ -212,7 +232,11 @@ class CaptureTest {
         }
         f.db.execute("create table noise as select generate_series(1, 20000)");
         Object end = f.db.column("select pg_current_wal_lsn()::text").get(0);
-        await().until(() -> f.db.count("select count(*) from pg_replication_slots where slot_name = ? and confirmed_flush_lsn >= ?::pg_lsn", f.slot, end) == 1);
+        await().until(() -> f.db.count(
+                        "select count(*) from pg_replication_slots where slot_name = ? and confirmed_flush_lsn >= ?::pg_lsn",
+                        f.slot,
+                        end)
+                == 1);
         await().until(() -> lagging() == 0);
 
         relay.close();
@@ -222,8 +246,13 @@ class CaptureTest {
     @Test
     void outboxMayBeInAnotherDatabaseAndDrainCapturesFirst() {
         var elsewhere = new Fixture(f.db.closing(new TestDatabase()));
-        Supplier<Long> drain = () ->
-                elsewhere.outbox.relay().capture(f.capture).route(Fixture.NUMBERS, message -> {}).drain().delivered();
+        Supplier<Long> drain = () -> elsewhere
+                .outbox
+                .relay()
+                .capture(f.capture)
+                .route(Fixture.NUMBERS, message -> {})
+                .drain()
+                .delivered();
         f.insert(0, 3);
         assertThat(drain.get()).isEqualTo(3);
         f.awaitSlotFree();
@@ -243,7 +272,10 @@ class CaptureTest {
         public static void main(String[] arguments) {
             var pool = new HikariDataSource();
             pool.setJdbcUrl(arguments[0]);
-            Outbox.on(pool).relay().capture(Capture.of(arguments[0], "outboxevent")).start();
+            Outbox.on(pool)
+                    .relay()
+                    .capture(Capture.of(arguments[0], "outboxevent"))
+                    .start();
         }
     }
 }

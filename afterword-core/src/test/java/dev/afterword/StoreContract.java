@@ -1,11 +1,12 @@
 package dev.afterword;
 
-import static org.assertj.core.api.Assertions.tuple;
 import static dev.afterword.Fixture.NUMBERS;
 import static dev.afterword.Fixture.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
+
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
@@ -113,11 +114,15 @@ abstract class StoreContract {
 
     @Test
     void higherPriorityGoesFirstAndThenTheOldest() {
-        stage(range(0, 90).stream().map(n -> NUMBERS.message(n).withPriority(n % 3 * 7)).toList());
+        stage(range(0, 90).stream()
+                .map(n -> NUMBERS.message(n).withPriority(n % 3 * 7))
+                .toList());
 
         assertThat(drain())
                 .extracting(Message::payload)
-                .isEqualTo(range(0, 90).stream().sorted(Comparator.comparing(n -> -(n % 3))).toList());
+                .isEqualTo(range(0, 90).stream()
+                        .sorted(Comparator.comparing(n -> -(n % 3)))
+                        .toList());
     }
 
     @Test
@@ -140,8 +145,8 @@ abstract class StoreContract {
         List<UUID> ids = stage(2);
         Claims claims = claims(HOUR);
         Claim claim = claimOne(claims);
-        claims.settle(List.of(new Settlement(
-                claim, List.of(), List.of(failed(claim, 0, HOUR), failed(claim, 1, Duration.ZERO)))));
+        claims.settle(List.of(
+                new Settlement(claim, List.of(), List.of(failed(claim, 0, HOUR), failed(claim, 1, Duration.ZERO)))));
 
         assertThat(claimOne(claims).items()).singleElement().satisfies(item -> {
             assertThat(item.message().id()).isEqualTo(ids.get(1));
@@ -162,11 +167,12 @@ abstract class StoreContract {
 
         assertThat(current.items()).extracting(item -> item.message().attempt()).containsExactly(1, 1);
         assertThat(frozen.renew(List.of(stale))).containsExactly(stale.id());
-        assertThat(frozen.settle(List.of(
-                        new Settlement(stale, List.of(stale.items().get(0)), List.of(failed(stale, 1, null))))))
+        assertThat(frozen.settle(
+                        List.of(new Settlement(stale, List.of(stale.items().get(0)), List.of(failed(stale, 1, null))))))
                 .containsExactly(stale.id());
         assertThat(count("completed") + count("failed")).isZero();
-        assertThat(other.settle(List.of(new Settlement(current, current.items(), List.of())))).isEmpty();
+        assertThat(other.settle(List.of(new Settlement(current, current.items(), List.of()))))
+                .isEmpty();
         assertThat(count("completed")).isEqualTo(2);
         assertThat(stored(ids.get(1)).attempts()).isEqualTo(1);
     }
@@ -204,7 +210,8 @@ abstract class StoreContract {
         assertThat(count("pending")).isEqualTo(3);
         var next = new ArrayList<Message<byte[]>>();
         await().until(() -> {
-            claim(claims, 1, 1 << 20).forEach(again -> next.add(again.items().get(0).message()));
+            claim(claims, 1, 1 << 20)
+                    .forEach(again -> next.add(again.items().get(0).message()));
             return next.size() == 3;
         });
         assertThat(next).extracting(Message::id).containsExactly(ids.get(1), ids.get(2), ids.get(0));
@@ -237,25 +244,37 @@ abstract class StoreContract {
         UUID id = stage(1).get(0);
         claimOne(claims(SHORT_LEASE));
         var other = OutboxQueue.of("other", Integer.class);
-        await().pollDelay(SHORT_LEASE).until(() ->
-                outbox.relay().lease(SHORT_LEASE).route(other, message -> {}).drain().delivered() == 0);
+        await().pollDelay(SHORT_LEASE)
+                .until(() -> outbox.relay()
+                                .lease(SHORT_LEASE)
+                                .route(other, message -> {})
+                                .drain()
+                                .delivered()
+                        == 0);
 
         assertThat(stored(id).error()).isNull();
         var everything = OutboxQueue.of("*", Integer.class);
-        assertThat(outbox.relay().lease(SHORT_LEASE).route(everything, message -> {}).drain())
+        assertThat(outbox.relay()
+                        .lease(SHORT_LEASE)
+                        .route(everything, message -> {})
+                        .drain())
                 .isEqualTo(new Relay.Drained(1, 0, 0));
     }
 
     @Test
     void claimIsBoundedByCountAndByBytes() {
         stage(50);
-        assertThat(claim(claims(HOUR), 7, 1 << 20).stream().mapToInt(claim -> claim.items().size()).sum())
+        assertThat(claim(claims(HOUR), 7, 1 << 20).stream()
+                        .mapToInt(claim -> claim.items().size())
+                        .sum())
                 .isEqualTo(7);
         drain();
 
         var text = OutboxQueue.of(NUMBERS.name(), String.class);
         stage(Collections.nCopies(20, text.message("a".repeat(400_000))));
-        assertThat(claim(claims(HOUR), 20, 1 << 20).stream().mapToInt(claim -> claim.items().size()).sum())
+        assertThat(claim(claims(HOUR), 20, 1 << 20).stream()
+                        .mapToInt(claim -> claim.items().size())
+                        .sum())
                 .isBetween(2, 3);
     }
 
@@ -270,7 +289,9 @@ abstract class StoreContract {
             }
         };
 
-        assertThat(outbox.relay().route(Route.to(NUMBERS, handler).with(SLOW_RETRY)).drain())
+        assertThat(outbox.relay()
+                        .route(Route.to(NUMBERS, handler).with(SLOW_RETRY))
+                        .drain())
                 .isEqualTo(new Relay.Drained(3, 2, 1));
     }
 
@@ -291,19 +312,28 @@ abstract class StoreContract {
             assertThat(cause.count()).isEqualTo(5);
             assertThat(cause.example()).isEqualTo("busy: later");
         });
-        assertThat(admin.dead(Selection.deadLetters().withCause("503"), null, 9).messages()).hasSize(5);
-        assertThat(admin.dead(Selection.deadLetters().withCause("500"), null, 9).messages()).isEmpty();
+        assertThat(admin.dead(Selection.deadLetters().withCause("503"), null, 9).messages())
+                .hasSize(5);
+        assertThat(admin.dead(Selection.deadLetters().withCause("500"), null, 9).messages())
+                .isEmpty();
     }
 
     @Test
     void replayKeepsTheIdStartsTheAttemptsAgainAndSaysSo() {
         List<UUID> ids = kill(2);
-        assertThat(admin.replay(Selection.deadLetters().withId(ids.get(1)), Replay.DEFAULT).messages()).isOne();
-        assertThat(drain()).extracting(Message::id, Message::attempt, Message::replayed)
+        assertThat(admin.replay(Selection.deadLetters().withId(ids.get(1)), Replay.DEFAULT)
+                        .messages())
+                .isOne();
+        assertThat(drain())
+                .extracting(Message::id, Message::attempt, Message::replayed)
                 .containsExactly(tuple(ids.get(1), 1, true));
 
-        assertThat(admin.replay(Selection.sentMessages().inQueue(NUMBERS.name()), Replay.DEFAULT).messages()).isOne();
-        assertThat(drain()).singleElement().matches(message -> message.replayed() && message.id().equals(ids.get(1)));
+        assertThat(admin.replay(Selection.sentMessages().inQueue(NUMBERS.name()), Replay.DEFAULT)
+                        .messages())
+                .isOne();
+        assertThat(drain())
+                .singleElement()
+                .matches(message -> message.replayed() && message.id().equals(ids.get(1)));
         assertThat(count("failed")).isOne();
     }
 
@@ -311,7 +341,9 @@ abstract class StoreContract {
     void twoReplaysAtOnceSendEachDeadLetterOnce() {
         kill(10);
         var replays = Stream.generate(() -> CompletableFuture.supplyAsync(
-                        () -> admin.replay(Selection.deadLetters(), Replay.DEFAULT).messages(), work -> new Thread(work).start()))
+                        () -> admin.replay(Selection.deadLetters(), Replay.DEFAULT)
+                                .messages(),
+                        work -> new Thread(work).start()))
                 .limit(2)
                 .toList();
 
@@ -322,7 +354,8 @@ abstract class StoreContract {
     @Test
     void replayAsNewStagesACopyAndGivesTheDeadLetterUp() {
         UUID id = kill(1).get(0);
-        List<UUID> copies = admin.replay(Selection.deadLetters(), Replay.DEFAULT.asNew(true)).copies();
+        List<UUID> copies = admin.replay(Selection.deadLetters(), Replay.DEFAULT.asNew(true))
+                .copies();
 
         assertThat(copies).hasSize(1).doesNotContain(id);
         assertThat(drain()).extracting(Message::id).isEqualTo(copies);
@@ -337,7 +370,8 @@ abstract class StoreContract {
         kill(2);
         UUID waiting = stage(1).get(0);
 
-        assertThat(admin.discard(Selection.deadLetters().withId(waiting)).skipped()).containsKey(waiting);
+        assertThat(admin.discard(Selection.deadLetters().withId(waiting)).skipped())
+                .containsKey(waiting);
         assertThat(admin.discard(Selection.deadLetters()).messages()).isEqualTo(2);
         assertThat(admin.status().dead()).isZero();
         assertThat(drain()).extracting(Message::id).containsExactly(waiting);
@@ -374,7 +408,8 @@ abstract class StoreContract {
 
         Status.QueueStatus queue = admin.status().queue(NUMBERS.name()).orElseThrow();
         assertThat(queue.lag()).isGreaterThan(Duration.ofMillis(300));
-        assertThat(List.of(queue.backlog(), queue.dead(), queue.sentLastMinute())).containsOnly(1L);
+        assertThat(List.of(queue.backlog(), queue.dead(), queue.sentLastMinute()))
+                .containsOnly(1L);
     }
 
     @Test
@@ -400,14 +435,19 @@ abstract class StoreContract {
         List<UUID> ids = stage(count);
         Claims claims = claims(HOUR);
         Claim claim = claimOne(claims);
-        claims.settle(List.of(new Settlement(claim, List.of(), range(0, count).stream().map(n -> failed(claim, n, null)).toList())));
+        claims.settle(List.of(new Settlement(
+                claim,
+                List.of(),
+                range(0, count).stream().map(n -> failed(claim, n, null)).toList())));
         return ids;
     }
 
     List<Message<Integer>> drain() {
         var received = new CopyOnWriteArrayList<Message<Integer>>();
         Handler<Integer> handler = received::add;
-        outbox.relay().route(Route.to(NUMBERS, handler).with(SLOW_RETRY.withConcurrency(1))).drain();
+        outbox.relay()
+                .route(Route.to(NUMBERS, handler).with(SLOW_RETRY.withConcurrency(1)))
+                .drain();
         return received;
     }
 
@@ -421,11 +461,13 @@ abstract class StoreContract {
 
     static List<Claim> claim(Claims claims, int count, long bytes) {
         var want = new Demand.Want(NUMBERS.name(), count, bytes, SLOW_RETRY);
-        return claims.claim(new Demand(List.of(want), 1000, 8 << 20, true, HOUR)).claims();
+        return claims.claim(new Demand(List.of(want), 1000, 8 << 20, true, HOUR))
+                .claims();
     }
 
     static Claim claimOne(Claims claims) {
-        return await().until(() -> claim(claims, 10, 1 << 20), found -> !found.isEmpty()).get(0);
+        return await().until(() -> claim(claims, 10, 1 << 20), found -> !found.isEmpty())
+                .get(0);
     }
 
     static Settlement.Move failed(Claim claim, int index, Duration backoff) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import dev.afterword.admin.Admin;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claim;
@@ -72,7 +73,9 @@ class TableContractTest extends StoreContract {
     @Test
     void patternServesAnyNameThatOtherProgramsInsert() {
         var queues = new ConcurrentLinkedQueue<String>();
-        db.closing(outbox.relay().route(OutboxQueue.raw("*"), message -> queues.add(message.queue())).start());
+        db.closing(outbox.relay()
+                .route(OutboxQueue.raw("*"), message -> queues.add(message.queue()))
+                .start());
         List<String> names = List.of("Order Receipts", "é'\"\\{,}?", "NULL", "");
         names.forEach(name -> db.execute(INSERT + "values (gen_random_uuid(), ?, '{}')", name));
 
@@ -97,8 +100,9 @@ class TableContractTest extends StoreContract {
     void claimNeverPassesItsLimitOnStaleStatistics() {
         db.execute(INSERT + "values (gen_random_uuid(), 'numbers', '0'); analyze outbox_jobs");
         db.execute(INSERT + "select gen_random_uuid(), 'numbers', '1' from generate_series(1, 10000)");
-        DataSource loops = db.pool(config -> config.setConnectionInitSql(
-                "set enable_hashjoin = off; set enable_mergejoin = off; set enable_hashagg = off; set enable_material = off"));
+        DataSource loops = db.pool(
+                config -> config.setConnectionInitSql(
+                        "set enable_hashjoin = off; set enable_mergejoin = off; set enable_hashagg = off; set enable_material = off"));
 
         claim(store().claims(new Database(loops, "afterword"), HOUR), 10, 1 << 20);
         assertThat(count("processing")).isEqualTo(10);
@@ -106,14 +110,17 @@ class TableContractTest extends StoreContract {
 
     @Test
     void oneClaimKeepsToEachQueuesShareAndToTheTotal() {
-        db.execute(INSERT + "select gen_random_uuid(), 'q' || n % 4, to_jsonb(repeat('x', 1000)) from generate_series(1, 400) n");
+        db.execute(INSERT
+                + "select gen_random_uuid(), 'q' || n % 4, to_jsonb(repeat('x', 1000)) from generate_series(1, 400) n");
         List<Demand.Want> wants = List.of(
                 new Demand.Want("q0", 5, 1 << 20, SLOW_RETRY),
                 new Demand.Want("q1", 100, 9500, SLOW_RETRY),
                 new Demand.Want("q2", 100, 1 << 20, SLOW_RETRY),
                 new Demand.Want("q3", 100, 1 << 20, SLOW_RETRY));
 
-        assertThat(claims(HOUR).claim(new Demand(wants, 1000, 34_800, true, HOUR)).claims())
+        assertThat(claims(HOUR)
+                        .claim(new Demand(wants, 1000, 34_800, true, HOUR))
+                        .claims())
                 .extracting(claim -> claim.queue() + ": " + claim.items().size())
                 .containsExactly("q0: 5", "q1: 10", "q2: 20");
         assertThat(count("processing")).isEqualTo(35);
@@ -170,6 +177,20 @@ class TableContractTest extends StoreContract {
     }
 
     @Test
+    void rowsThatMoveInFlightAreStillToldApart() {
+        List<UUID> ids = stage(3);
+        Claims claims = claims(HOUR);
+        Claim claim = claimOne(claims);
+        db.execute("update outbox_jobs set payload = payload where id = ?", ids.get(0));
+        db.execute("vacuum full outbox_jobs");
+
+        assertThat(claims.settle(List.of(new Settlement(claim, claim.items().subList(0, 2), List.of()))))
+                .isEmpty();
+        assertThat(db.column("select id from outbox_jobs where status = 'processing'"))
+                .containsExactly(ids.get(2));
+    }
+
+    @Test
     void refusesByNameWhatTheTableCannotHoldAndLeavesTheTransactionUsable() throws SQLException {
         Connection tx = db.begin();
         Draft draft = NUMBERS.message(1);
@@ -188,7 +209,10 @@ class TableContractTest extends StoreContract {
                         .isInstanceOf(IllegalArgumentException.class)
                         .hasMessageContaining(name));
 
-        Outbox traced = Outbox.builder(db.dataSource()).table(OutboxJobs.NAME).headers(() -> Map.of("traceparent", "00")).build();
+        Outbox traced = Outbox.builder(db.dataSource())
+                .table(OutboxJobs.NAME)
+                .headers(() -> Map.of("traceparent", "00"))
+                .build();
         traced.stage(tx, raw.message("[\"\\ud83d\\ude00\\\\u0000\"]".getBytes(UTF_8)));
         tx.commit();
         assertThat(db.column("select payload ->> 0 from outbox_jobs")).containsExactly("😀\\u0000");
@@ -196,8 +220,10 @@ class TableContractTest extends StoreContract {
 
     @Test
     void doctorPrintsIndexesThatSatisfyIt() {
-        Supplier<Admin.Finding> index = () ->
-                admin.doctor().stream().filter(finding -> finding.check().equals("index")).findAny().orElseThrow();
+        Supplier<Admin.Finding> index = () -> admin.doctor().stream()
+                .filter(finding -> finding.check().equals("index"))
+                .findAny()
+                .orElseThrow();
         assertThat(index.get().text()).contains("serves claims");
         db.execute("drop index outbox_jobs_status_priority_created_at_idx");
         assertThat(index.get().text()).contains("No index");

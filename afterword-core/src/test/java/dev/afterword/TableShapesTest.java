@@ -4,6 +4,7 @@ import static dev.afterword.Fixture.NUMBERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.TestDatabase;
@@ -37,7 +38,8 @@ class TableShapesTest {
         Outbox outbox = on(typed);
         outbox.inTransaction(tx -> outbox.stage(tx, NUMBERS, 1));
 
-        assertThat(outbox.relay().route(NUMBERS, message -> {}).drain().delivered()).isOne();
+        assertThat(outbox.relay().route(NUMBERS, message -> {}).drain().delivered())
+                .isOne();
         assertThat(db.column("select status from " + declared)).containsExactly("completed");
     }
 
@@ -74,11 +76,15 @@ class TableShapesTest {
     void rowWithNullsWhereDefaultsBelongIsDeliveredFromAPartitionedTable() {
         db.execute("create table jobs (" + COLUMNS + ", primary key (id)) partition by hash (id)");
         for (int part = 0; part < 2; part++) {
-            db.execute("create table jobs_%d partition of jobs for values with (modulus 2, remainder %1$d)".formatted(part));
+            db.execute("create table jobs_%d partition of jobs for values with (modulus 2, remainder %1$d)"
+                    .formatted(part));
         }
         db.execute("insert into jobs (id, queue) select gen_random_uuid(), 'numbers' from generate_series(1, 20)");
         var payloads = new CopyOnWriteArrayList<String>();
-        on("jobs").relay().route(OutboxQueue.raw("numbers"), message -> payloads.add(new String(message.payload(), UTF_8))).drain();
+        on("jobs")
+                .relay()
+                .route(OutboxQueue.raw("numbers"), message -> payloads.add(new String(message.payload(), UTF_8)))
+                .drain();
 
         assertThat(payloads).hasSize(20).containsOnly("null");
         assertThat(db.column("select distinct status from jobs")).containsExactly("completed");
@@ -88,10 +94,27 @@ class TableShapesTest {
     void copyKeepsTheUsersOwnColumns() {
         db.execute("create table jobs (" + COLUMNS
                 + ", \"Tenant\" text not null, n serial unique, twice int generated always as (n * 2) stored)");
-        db.execute("insert into jobs (id, queue, payload, status, \"Tenant\") values (gen_random_uuid(), 'q', '1', 'failed', 'acme')");
+        db.execute(
+                "insert into jobs (id, queue, payload, status, \"Tenant\") values (gen_random_uuid(), 'q', '1', 'failed', 'acme')");
         on("jobs").admin().replay(Selection.deadLetters(), Replay.DEFAULT.asNew(true));
 
-        assertThat(db.column("select concat_ws(' ', status, \"Tenant\", twice) from jobs")).containsExactly("pending acme 4");
+        assertThat(db.column("select concat_ws(' ', status, \"Tenant\", twice) from jobs"))
+                .containsExactly("pending acme 4");
+    }
+
+    @Test
+    void triggerThatWritesToTheRowAgainHidesNothing() {
+        db.execute("create table jobs (" + COLUMNS + ", writes integer default 0)");
+        db.execute("""
+                create function count_writes() returns trigger language plpgsql as $$
+                begin update jobs set writes = writes + 1 where id = new.id; return null; end $$;
+                create trigger count_writes after update of status on jobs for each row execute function count_writes()
+                """);
+        Outbox outbox = on("jobs");
+        outbox.inTransaction(tx -> outbox.stage(tx, NUMBERS, 1));
+        outbox.relay().route(NUMBERS, message -> {}).drain();
+
+        assertThat(db.column("select status || writes from jobs")).containsExactly("completed2");
     }
 
     private Outbox on(String table) {

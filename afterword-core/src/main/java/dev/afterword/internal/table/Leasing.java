@@ -4,6 +4,7 @@ import dev.afterword.Message;
 import dev.afterword.RetryPolicy;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Demand;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -42,13 +43,13 @@ final class Leasing {
                 lateral (
                     with sized as materialized (
                         select *, row_number() over so_far as count, sum(size) over so_far as bytes from (
-                            select id, due.priority, created_at, coalesce(case
+                            select address, due.priority, created_at, coalesce(case
                                 when pg_column_compression(payload) is null then pg_column_size(payload)
                                 else octet_length(payload::text) end, 0) as size
                             from jsonb_to_recordset(ask.spans)
                                 as span (priority bigint, first timestamptz, last timestamptz),
                             lateral (
-                                select id, t.priority, created_at, payload from {table} t
+                                select {row} as address, t.priority, created_at, payload from {table} t
                                 where status = 'pending' and t.priority = span.priority
                                     and created_at between span.first and span.last
                                     and t.queue = ask.queue and %2$s = ask.suspicion and id <> all (ask.postponed)
@@ -64,16 +65,16 @@ final class Leasing {
             ), leased as (
                 update {table} set status = 'processing', attempts = greatest(attempts, 0) + 1,
                     processing_started_at = %1$s
-                where id = any (array(select id from taken))
+                where {row} = any (array(select address from taken)) returning {row} as address
             )
             select distinct on (queue) queue, count, bytes, priority, created_at, %1$s as stamp,
-                (select set_config('afterword_claim.ids', array_agg(id)::text, false) is null from taken)
+                (select set_config('afterword_claim.rows', array_agg(address)::text, false) is null from leased)
             from taken order by queue, count desc;
             commit;
             """.formatted(STAMP, Rows.SUSPICION) + OwnTable.BEGIN + """
-            select %s, processing_started_at from {table}
-            where id = any ((select nullif(current_setting('afterword_claim.ids', true), '')::uuid[])::uuid[]);
-            set afterword_claim.ids = '';
+            select %s, processing_started_at, ctid::text as address from {table}
+            where {row} = any ((select nullif(current_setting('afterword_claim.rows', true), '')::{row type}[])::{row type}[]);
+            set afterword_claim.rows = '';
             commit
             """.formatted(Rows.MESSAGE);
 
@@ -90,7 +91,7 @@ final class Leasing {
     record Yield(int count, long bytes, long priority, Instant createdAt, Instant stamp) {}
 
     /** A leased row. {@code replayedAt} is the epoch if it was never replayed. */
-    record Leased(Message<byte[]> message, Instant replayedAt) {}
+    record Leased(Claim.Item item, Instant replayedAt) {}
 
     /** By queue. */
     record Result(Map<String, Yield> yields, Map<String, List<Leased>> rows) {}
@@ -111,7 +112,8 @@ final class Leasing {
                     result.rows
                             .computeIfAbsent(message.queue(), queue -> new ArrayList<>(yield.count))
                             .add(new Leased(
-                                    message, message.replayed() ? Sql.instant(row, "dispatched_at") : Instant.EPOCH));
+                                    new Claim.Item(Rows.position(row.getString("address")), message),
+                                    message.replayed() ? Sql.instant(row, "dispatched_at") : Instant.EPOCH));
                 }
             }
         }

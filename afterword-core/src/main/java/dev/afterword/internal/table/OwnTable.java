@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The user's table, looked up on first use. SQL is written against {@code {table}}, which is replaced here. */
+/**
+ * The user's table, looked up on first use. SQL is written against {@code {table}}, and {@code {row}} of type
+ * {@code {row type}} for the quickest way to name a row; these are replaced here.
+ */
 final class OwnTable {
     /**
      * Opens a script of the relay. The statuses swing between empty and huge faster than statistics follow, so no
@@ -33,7 +36,10 @@ final class OwnTable {
     Relation check(Connection connection) throws SQLException {
         Relation found = Relation.find(connection, name);
         Layout.check(found);
-        relation = found;
+        if (!found.equals(relation)) {
+            relation = found;
+            statements.clear();
+        }
         return found;
     }
 
@@ -43,11 +49,21 @@ final class OwnTable {
         return known == null ? name.toString() : known.name();
     }
 
+    /** Whether {@code {row}} is the {@code ctid}. */
+    boolean addressable() {
+        Relation known = relation;
+        return known != null && known.addressable();
+    }
+
     String sql(Connection connection, String template) throws SQLException {
         if (relation == null) {
             check(connection);
         }
-        return statements.computeIfAbsent(template, key -> key.replace("{table}", name()));
+        return statements.computeIfAbsent(
+                template,
+                key -> key.replace("{row}", addressable() ? "ctid" : "id")
+                        .replace("{row type}", addressable() ? "tid" : "uuid")
+                        .replace("{table}", name()));
     }
 
     <R> List<R> query(Database database, String template, Sql.Row<R> row, @Nullable Object... parameters) {

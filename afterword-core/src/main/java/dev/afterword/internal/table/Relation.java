@@ -14,10 +14,13 @@ import java.util.stream.Collectors;
  * A user's table, as the catalog describes it.
  *
  * @param name with its schema, quoted as SQL needs it
+ * @param addressable whether the {@code ctid} that an update returns names that row and no other, which partitions and
+ *     triggers that write again would spoil
  */
-public record Relation(long oid, String name, Map<String, Column> columns) {
+public record Relation(long oid, String name, boolean addressable, Map<String, Column> columns) {
     private static final String FIND = """
-            select c.oid, format('%I.%I', nspname, relname)
+            select c.oid, format('%I.%I', nspname, relname), relkind = 'r' and not relhassubclass and not exists (
+                select from pg_trigger where tgrelid = c.oid and not tgisinternal and tgtype & 18 = 16) -- after update
             from pg_class c join pg_namespace n on n.oid = relnamespace
             where relkind in ('r', 'p') and relname = any (?::name[])
                 and (nspname = any (?::name[]) or ? and pg_table_is_visible(c.oid))
@@ -55,10 +58,10 @@ public record Relation(long oid, String name, Map<String, Column> columns) {
     /** Throws unless the name stands for exactly one table. */
     public static Relation find(Connection connection, TableName name) throws SQLException {
         String[] schemas = name.schemas();
-        List<Map.Entry<Long, String>> found = Sql.query(
+        List<Relation> found = Sql.query(
                 connection,
                 FIND,
-                row -> Map.entry(row.getLong(1), row.getString(2)),
+                row -> new Relation(row.getLong(1), row.getString(2), row.getBoolean(3), new LinkedHashMap<>()),
                 name.tables(),
                 schemas,
                 schemas.length == 0);
@@ -68,13 +71,13 @@ public record Relation(long oid, String name, Map<String, Column> columns) {
         }
         if (found.size() > 1) {
             throw new AfterwordException("The name " + name + " could mean "
-                    + found.stream().map(Map.Entry::getValue).collect(Collectors.joining(" or "))
+                    + found.stream().map(Relation::name).collect(Collectors.joining(" or "))
                     + "; put it in double quotes");
         }
-        var columns = new LinkedHashMap<String, Column>();
-        Sql.query(connection, COLUMNS, Relation::column, found.get(0).getKey())
-                .forEach(column -> columns.put(column.name(), column));
-        return new Relation(found.get(0).getKey(), found.get(0).getValue(), columns);
+        Relation table = found.get(0);
+        Sql.query(connection, COLUMNS, Relation::column, table.oid)
+                .forEach(column -> table.columns.put(column.name(), column));
+        return table;
     }
 
     private static Column column(ResultSet row) throws SQLException {

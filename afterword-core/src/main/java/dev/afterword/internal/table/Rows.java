@@ -71,6 +71,16 @@ final class Rows {
         return Objects.requireNonNullElse(Sql.instantOrNull(row, "created_at"), Instant.EPOCH);
     }
 
+    /** A {@code ctid} such as {@code (7,2)} as one number. */
+    static long position(String ctid) {
+        int comma = ctid.indexOf(',');
+        return Long.parseLong(ctid, 1, comma, 10) << 16 | Long.parseLong(ctid, comma + 1, ctid.length() - 1, 10);
+    }
+
+    static String ctid(long position) {
+        return "(" + (position >> 16) + "," + (position & 0xFFFF) + ")";
+    }
+
     static String[] texts(Collection<UUID> ids) {
         return ids.stream().map(UUID::toString).toArray(String[]::new);
     }

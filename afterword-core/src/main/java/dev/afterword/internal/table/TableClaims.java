@@ -161,9 +161,8 @@ final class TableClaims implements Claims {
 
     private Claim hold(Leasing.Ask ask, List<Leasing.Leased> rows, Instant dueAt, Instant stamp) {
         List<Claim.Item> items = rows.stream()
-                .map(Leasing.Leased::message)
-                .sorted(IN_TURN)
-                .map(message -> new Claim.Item(0, message))
+                .map(Leasing.Leased::item)
+                .sorted(Comparator.comparing(Claim.Item::message, IN_TURN))
                 .toList();
         var id = UUID.randomUUID();
         var claim = new Claim(id, id, ask.want().queue(), Claim.Lane.NONE, ask.suspicion() > 0, dueAt, stamp, items);

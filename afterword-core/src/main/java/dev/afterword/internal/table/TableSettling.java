@@ -11,6 +11,7 @@ import dev.afterword.internal.store.Settlement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Writes to leased rows, each fenced by the {@code attempts} and {@code processing_started_at} that its claim left. */
 final class TableSettling {
-    // No join, and no status that an index could serve: whatever the statistics say, the plan is the primary key.
+    // No join, and no status that an index could serve: whatever the statistics say, the plan goes straight to the
+    // rows.
     // It returns little, so the server never waits for a frozen relay before it commits.
     private static final String FENCED = """
             with held as materialized (
@@ -33,13 +35,16 @@ final class TableSettling {
                 from unnest(?::integer[], ?::text[], ?::integer[], ?::bigint[]) as held (claim, id, attempts, stamp)
             ), written as (
                 update {table} set %s
-                where id = any (array(select id from held)) and status::text || '' = 'processing'
+                where %s and status::text || '' = 'processing'
                     and ((id, attempts::integer, processing_started_at) in (select id, attempts, stamp from held)) is true
                 returning id
             )
-            select claim, count(*) filter (where id not in (select id from written)) as missed, %s as stamp
+            select claim, %s as stamp, count(*) filter (
+                where (select count(*) from written) = (select count(*) from held) or id in (select id from written))
             from held group by claim;
             """;
+    private static final String BY_ID = "id = any (array(select id from held))";
+    private static final String BY_ADDRESS = "ctid = any ((select ?::tid[])::tid[])";
     private static final String SENT = "status = 'completed', dispatched_at = now()";
     // With no error, no attempt was made. With no shift, the row is due at once or, if it failed, never.
     private static final String MOVED = """
@@ -52,9 +57,11 @@ final class TableSettling {
                     lateral (select move.error is not null and move.shift is null as dead) verdict)
             """;
     // Losing this commit in a crash costs only a duplicate, and the next claim makes it durable.
-    private static final String SETTLE =
-            OwnTable.BEGIN + "set local synchronous_commit = off;\n" + fenced(SENT) + fenced(MOVED) + "commit";
-    private static final String RENEW = OwnTable.BEGIN + fenced("processing_started_at = " + Leasing.STAMP) + "commit";
+    private static final String BEGIN_SETTLING = OwnTable.BEGIN + "set local synchronous_commit = off;\n";
+    private static final String SETTLE = BEGIN_SETTLING + fenced(SENT, BY_ID) + fenced(MOVED, BY_ID) + "commit";
+    private static final String SETTLE_IN_PLACE = BEGIN_SETTLING + fenced(SENT, BY_ADDRESS) + "commit";
+    private static final String RENEW =
+            OwnTable.BEGIN + fenced("processing_started_at = " + Leasing.STAMP, BY_ID) + "commit";
 
     private final Database database;
     private final OwnTable table;
@@ -68,7 +75,7 @@ final class TableSettling {
     /** What the table cannot remember of a claim. */
     record Held(Instant stamp, RetryPolicy retry, int suspicion) {}
 
-    private record Written(int claim, int missed, Instant stamp) {}
+    private record Written(int claim, Instant stamp, int rows) {}
 
     void hold(Claim claim, Held state) {
         held.put(claim.id(), state);
@@ -80,10 +87,7 @@ final class TableSettling {
 
     /** Forgets the claim, if that was the last of it. */
     void release(Settlement settlement) {
-        int moved = settlement.moves().stream()
-                .mapToInt(move -> move.items().size())
-                .sum();
-        if (settlement.sent().size() + moved == settlement.claim().items().size()) {
+        if (size(settlement) == settlement.claim().items().size()) {
             held.remove(settlement.claim().id());
         }
     }
@@ -105,13 +109,39 @@ final class TableSettling {
                 }
             }
         }
-        Object[] parameters = Stream.of(sent.parameters(), moved.parameters(), new Object[] {moves.toString()})
-                .flatMap(Stream::of)
-                .toArray();
-        return write(SETTLE, 2, parameters).stream()
-                .filter(written -> written.missed > 0)
-                .map(written -> settlements.get(written.claim).claim().id())
+        Object[] sentRows = sent.parameters();
+        var unwritten = new HashMap<Integer, Integer>();
+        for (int i = 0; i < settlements.size(); i++) {
+            unwritten.put(i, size(settlements.get(i)));
+        }
+        // Most rows are sent, and are still where the claim left them, which saves the look-up by id.
+        if (moved.rows.isEmpty() && table.addressable()) {
+            subtract(unwritten, write(SETTLE_IN_PLACE, 1, join(sentRows, new Object[] {sent.addresses()})));
+        }
+        if (!unwritten.isEmpty()) {
+            subtract(unwritten, write(SETTLE, 2, join(sentRows, moved.parameters(), new Object[] {moves.toString()})));
+        }
+        return unwritten.keySet().stream()
+                .map(i -> settlements.get(i).claim().id())
                 .collect(Collectors.toSet());
+    }
+
+    private static void subtract(Map<Integer, Integer> unwritten, List<Written> writes) {
+        for (Written written : writes) {
+            unwritten.computeIfPresent(
+                    written.claim, (claim, left) -> left == written.rows ? null : left - written.rows);
+        }
+    }
+
+    private static Object[] join(Object[]... parameters) {
+        return Stream.of(parameters).flatMap(Stream::of).toArray();
+    }
+
+    private static int size(Settlement settlement) {
+        return settlement.sent().size()
+                + settlement.moves().stream()
+                        .mapToInt(move -> move.items().size())
+                        .sum();
     }
 
     Set<UUID> renew(List<Claim> claims) {
@@ -124,7 +154,7 @@ final class TableSettling {
             Claim claim = claims.get(written.claim);
             Held state = stateOf(claim);
             // A claim that has lost only some rows, as when a user deletes one, must go on renewing the others.
-            if (written.missed == claim.items().size()) {
+            if (written.rows == 0) {
                 lost.add(claim.id());
             } else {
                 hold(claim, new Held(written.stamp, state.retry, state.suspicion));
@@ -153,37 +183,42 @@ final class TableSettling {
                 statement.execute();
                 for (int i = 0; i < statements; i++) {
                     written.addAll(Sql.nextRows(
-                            statement, row -> new Written(row.getInt(1), row.getInt(2), Sql.instant(row, "stamp"))));
+                            statement, row -> new Written(row.getInt(1), Sql.instant(row, "stamp"), row.getInt(3))));
                 }
             }
             return written;
         });
     }
 
-    private static String fenced(String assignments) {
-        return FENCED.formatted(assignments, Leasing.STAMP);
+    private static String fenced(String assignments, String rows) {
+        return FENCED.formatted(assignments, rows, Leasing.STAMP);
     }
 
     /** The rows of one fenced statement, as its parameters. */
     private static final class Fences {
         private final IntStream.Builder claims = IntStream.builder();
-        private final List<UUID> ids = new ArrayList<>();
+        private final List<Claim.Item> rows = new ArrayList<>();
         private final IntStream.Builder attempts = IntStream.builder();
         private final LongStream.Builder stamps = LongStream.builder();
 
         void add(int claim, List<Claim.Item> items, Held state) {
             for (Claim.Item item : items) {
                 claims.add(claim);
-                ids.add(item.message().id());
+                rows.add(item);
                 attempts.add(item.message().attempt());
                 stamps.add(state.stamp.toEpochMilli());
             }
         }
 
+        String[] addresses() {
+            return rows.stream().map(row -> Rows.ctid(row.position())).toArray(String[]::new);
+        }
+
+        /** Can be asked for only once. */
         Object[] parameters() {
             return new Object[] {
                 claims.build().toArray(),
-                Rows.texts(ids),
+                rows.stream().map(row -> row.message().id().toString()).toArray(String[]::new),
                 attempts.build().toArray(),
                 stamps.build().toArray()
             };

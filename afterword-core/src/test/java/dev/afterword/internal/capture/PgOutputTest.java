@@ -3,6 +3,7 @@ package dev.afterword.internal.capture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.afterword.AfterwordException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -42,7 +43,8 @@ class PgOutputTest {
             events.clear();
             transaction(values).forEach(message -> parser.read(ByteBuffer.wrap(message)));
 
-            List<String> names = IntStream.range(0, values.length).mapToObj(i -> "é" + i).toList();
+            List<String> names =
+                    IntStream.range(0, values.length).mapToObj(i -> "é" + i).toList();
             assertThat(events).containsExactly("begin", names + Arrays.deepToString(values), "99 2000-01-01T00:00:01Z");
         }
     }
@@ -87,10 +89,14 @@ class PgOutputTest {
     }
 
     private static List<byte[]> transaction(byte[][] values) {
-        ByteBuffer relation = message('R').putInt(-7).put("s\0t\0d".getBytes(UTF_8)).putShort((short) values.length);
+        ByteBuffer relation =
+                message('R').putInt(-7).put("s\0t\0d".getBytes(UTF_8)).putShort((short) values.length);
         ByteBuffer insert = message('I').putInt(-7).put((byte) 'N').putShort((short) values.length);
         for (int i = 0; i < values.length; i++) {
-            relation.put((byte) 0).put(("é" + i + "\0").getBytes(UTF_8)).putInt(25).putInt(-1);
+            relation.put((byte) 0)
+                    .put(("é" + i + "\0").getBytes(UTF_8))
+                    .putInt(25)
+                    .putInt(-1);
             insert.put((byte) (values[i] == null ? 'n' : 't'));
             if (values[i] != null) {
                 insert.putInt(values[i].length).put(values[i]);
