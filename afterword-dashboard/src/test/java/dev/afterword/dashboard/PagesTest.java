@@ -154,7 +154,7 @@ class PagesTest {
         var backgrounds = new HashSet<String>();
         for (String look : List.of("desk-light", "desk-dark", "phone-light")) {
             browser.display(
-                    look.startsWith("desk") ? 1280 : 375, look.startsWith("desk") ? 960 : 1500, look.split("-")[1]);
+                    look.startsWith("desk") ? 1280 : 375, look.startsWith("desk") ? 940 : 1500, look.split("-")[1]);
             for (var page : Map.of("overview", "/", "dead", "/dead", "message", "/messages/" + dead)
                     .entrySet()) {
                 open(page.getValue());
