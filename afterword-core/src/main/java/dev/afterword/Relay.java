@@ -103,7 +103,7 @@ public final class Relay implements AutoCloseable {
         private final List<Capture> captures = new ArrayList<>();
         private Duration lease = Duration.ofSeconds(30);
         private Duration shutdownGrace = Duration.ofSeconds(20);
-        private Duration pollInterval = Duration.ofMillis(500);
+        private Duration pollInterval = Duration.ofSeconds(1);
         private long memory = 32 << 20;
         private boolean wakeUps = true;
         private @Nullable Duration retention;
@@ -163,7 +163,7 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** How often a sleeping relay looks for messages; 500ms by default, and a fifth of it with no wake-ups. */
+        /** How often a sleeping relay looks for messages; 1s by default, and a tenth of it with no wake-ups. */
         public Builder pollInterval(Duration value) {
             pollInterval = Limits.checkPositive("The poll interval", value);
             return this;

@@ -55,6 +55,7 @@ final class LogClaims implements Claims {
     private final String sealAndClaim;
     private final ParcelReader reader;
     private final LogSettling settling;
+    private final SealAhead sealAhead;
     private final Hints hints = new Hints();
     private long lastHigh = Long.MAX_VALUE;
 
@@ -64,6 +65,7 @@ final class LogClaims implements Claims {
         sealAndClaim = database.sql(SEAL_AND_CLAIM);
         reader = new ParcelReader(database);
         settling = new LogSettling(database);
+        sealAhead = new SealAhead(database, SEAL_LIMIT);
     }
 
     private record Sealed(int count, boolean more, long high, Instant now) {}
@@ -101,6 +103,7 @@ final class LogClaims implements Claims {
                     }
                 }
             }
+            sealAhead.after(sealed.count);
             hints.update(demand.wants(), oldest, sealed.now);
             int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
             lastHigh = sealed.high;

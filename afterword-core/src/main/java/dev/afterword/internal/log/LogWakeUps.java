@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 final class LogWakeUps implements WakeUps {
     private static final Logger LOG = LoggerFactory.getLogger(LogWakeUps.class);
-    private static final int SLICE_MILLIS = 250;
+    private static final int SLICE_MILLIS = 1000;
     private static final long KEEP_ALIVE = Duration.ofSeconds(3).toNanos();
     private static final long TEST_PATIENCE = Duration.ofSeconds(3).toNanos();
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);

@@ -1,5 +1,6 @@
 package dev.afterword.internal.relay;
 
+import org.slf4j.MDC;
 import dev.afterword.Durations;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
@@ -18,6 +19,9 @@ import org.slf4j.LoggerFactory;
 /** Tells the log, the listeners and the counts what happened. No listener's fault reaches the relay. */
 public final class Events {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+
+    private static final String MESSAGE_ID = "afterword.id";
+    private static final String QUEUE = "afterword.queue";
 
     private final List<RelayListener> listeners;
     private final LongAdder delivered = new LongAdder();
@@ -46,6 +50,7 @@ public final class Events {
     void failed(Settlement.Failed failure) {
         Message<?> message = failure.item().message();
         Duration backoff = failure.backoff();
+        nameInLogs(message);
         if (backoff == null) {
             dead.increment();
             LOG.warn(
@@ -65,6 +70,17 @@ public final class Events {
                         failure.error());
             }
         }
+        stopNamingInLogs();
+    }
+
+    static void nameInLogs(Message<?> message) {
+        MDC.put(MESSAGE_ID, message.id().toString());
+        MDC.put(QUEUE, message.queue());
+    }
+
+    static void stopNamingInLogs() {
+        MDC.remove(MESSAGE_ID);
+        MDC.remove(QUEUE);
     }
 
     void breakerChanged(String queue, @Nullable String error) {

@@ -23,8 +23,6 @@ import org.slf4j.MDC;
 public final class Handlers {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
     private static final Capacity BATCHES = new Capacity(400, 100, Integer.MAX_VALUE, Capacity.ONE_BY_ONE.timeout());
-    private static final String MESSAGE_ID = "afterword.id";
-    private static final String QUEUE = "afterword.queue";
 
     private final JsonCodec json;
     private final Events events;
@@ -47,8 +45,7 @@ public final class Handlers {
     }
 
     private <T> Outcome handle(Class<T> type, Handler<T> handler, Message<byte[]> message) {
-        MDC.put(MESSAGE_ID, message.id().toString());
-        MDC.put(QUEUE, message.queue());
+        Events.nameInLogs(message);
         Runnable leave = events.aroundHandler(message);
         try {
             handler.handle(decode(type, message));
@@ -57,8 +54,7 @@ public final class Handlers {
             return outcomeOf(thrown, message);
         } finally {
             leave.run();
-            MDC.remove(MESSAGE_ID);
-            MDC.remove(QUEUE);
+            Events.stopNamingInLogs();
         }
     }
 

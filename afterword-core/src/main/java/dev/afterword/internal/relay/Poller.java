@@ -24,12 +24,16 @@ final class Poller {
     private static final int PAUSE_PER_PASS = 10;
     private static final long LONGEST_PAUSE = 50 * MILLISECOND;
 
+    private static final int POLLS_WITHOUT_WAKE_UPS = 10;
+    private static final long DISCOVERY_AFTER_ARRIVALS = 100 * MILLISECOND;
+
     private final Context context;
     private final Claims claims;
     private final Routes routes;
     private final Coordination coordination;
     private final long pollInterval;
     private long lastDiscovery;
+    private boolean arrivedSinceDiscovery;
     private int turn;
     private int emptyPasses;
 
@@ -47,8 +51,9 @@ final class Poller {
 
     Pass pass(boolean discover) {
         long askedAt = System.nanoTime();
-        if (discover || askedAt - lastDiscovery >= pollInterval) {
+        if (discover || askedAt - lastDiscovery >= (arrivedSinceDiscovery ? DISCOVERY_AFTER_ARRIVALS : pollInterval)) {
             lastDiscovery = askedAt;
+            arrivedSinceDiscovery = false;
             if (routes.hasPatterns()) {
                 routes.serve(claims.queues());
             }
@@ -69,6 +74,7 @@ final class Poller {
                 context.settings().pollInterval()));
 
         Map<String, List<Claim>> byQueue = harvest.claims().stream().collect(Collectors.groupingBy(Claim::queue));
+        arrivedSinceDiscovery |= harvest.arrivals() > 0;
         boolean full = false;
         int lastServed = -1;
         for (int i = 0; i < runners.size(); i++) {
@@ -97,13 +103,13 @@ final class Poller {
         boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
         emptyPasses = empty ? Math.min(emptyPasses + 1, 30) : 0;
         if (harvest.more()) {
-            context.poller().await(harvest.arrivals() > 0 ? 0 : MILLISECOND / 2);
+            context.poller().await(empty ? Math.min(USUAL_PAUSE, MILLISECOND / 8 << emptyPasses) : 0);
             return;
         }
         long pause = pass.full() ? 0 : pause(harvest.arrivals(), System.nanoTime() - began);
         LockSupport.parkNanos(pause);
 
-        long backoff = Math.min(pollInterval / 5, MILLISECOND << emptyPasses);
+        long backoff = Math.min(pollInterval / POLLS_WITHOUT_WAKE_UPS, MILLISECOND << emptyPasses);
         long wait = wasArmed && wakeUps.armed() ? pollInterval : backoff - pause;
         if (empty && !wasArmed) {
             wakeUps.arm();
