@@ -75,6 +75,7 @@ final class LogClaims implements Claims {
         return database.connected(connection -> {
             var token = UUID.randomUUID();
             var parcels = new ArrayList<Parcel>();
+            var brought = new HashMap<UUID, Claim.Item>();
             var paused = new HashSet<String>();
             var nextDue = new HashMap<String, Duration>();
             var oldest = new HashMap<String, Instant>();
@@ -92,7 +93,11 @@ final class LogClaims implements Claims {
                 for (var row = Sql.nextResult(statement); row.next(); ) {
                     String queue = row.getString("queue");
                     if (row.getObject("id") != null) {
-                        parcels.add(parcel(row));
+                        Parcel parcel = parcel(row);
+                        parcels.add(parcel);
+                        if (row.getObject("seq") != null) {
+                            brought.put(parcel.id(), ParcelReader.item(row, parcel));
+                        }
                     } else if (row.getBoolean("paused")) {
                         paused.add(queue);
                         oldest.put(queue, Instant.EPOCH);
@@ -107,7 +112,12 @@ final class LogClaims implements Claims {
             hints.update(demand.wants(), oldest, sealed.now);
             int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
             lastHigh = sealed.high;
-            return new Harvest(read(connection, parcels, token, sealed.now), paused, nextDue, arrivals, sealed.more);
+            return new Harvest(
+                    claims(parcels, reader.read(connection, parcels, brought), token, sealed.now),
+                    paused,
+                    nextDue,
+                    arrivals,
+                    sealed.more);
         });
     }
 
@@ -147,11 +157,7 @@ final class LogClaims implements Claims {
                 Sql.instant(row, "at"));
     }
 
-    private List<Claim> read(Connection connection, List<Parcel> parcels, UUID token, Instant now) throws SQLException {
-        if (parcels.isEmpty()) {
-            return List.of();
-        }
-        List<List<Claim.Item>> items = reader.read(connection, parcels);
+    private List<Claim> claims(List<Parcel> parcels, List<List<Claim.Item>> items, UUID token, Instant now) {
         var claims = new ArrayList<Claim>(parcels.size());
         for (int i = 0; i < parcels.size(); i++) {
             // The rest of a recovered parcel is ready by its age.

@@ -1,5 +1,7 @@
 package dev.afterword.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.afterword.Message;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.LongStream;
@@ -44,8 +47,14 @@ final class ParcelReader {
     /** Consecutive numbers of one parcel, and where in its items they start. */
     private record Run(long start, long end, int parcel, int offset) {}
 
-    /** For each parcel, its messages in sequence order. */
-    List<List<Claim.Item>> read(Connection connection, List<Parcel> parcels) throws SQLException {
+    /** For each parcel, its messages in sequence order. There is no read if the claim brought them all along. */
+    List<List<Claim.Item>> read(Connection connection, List<Parcel> parcels, Map<UUID, Claim.Item> brought)
+            throws SQLException {
+        if (brought.size() == parcels.size()) {
+            return parcels.stream()
+                    .map(parcel -> List.of(requireNonNull(brought.get(parcel.id()))))
+                    .toList();
+        }
         var runs = new ArrayList<Run>();
         var items = new Claim.Item[parcels.size()][];
         for (int p = 0; p < parcels.size(); p++) {
@@ -67,8 +76,7 @@ final class ParcelReader {
                 long seq = row.getLong(1);
                 int found = Arrays.binarySearch(starts, seq);
                 Run run = runs.get(found >= 0 ? found : -found - 2);
-                items[run.parcel][run.offset + (int) (seq - run.start)] =
-                        new Claim.Item(seq, message(row, parcels.get(run.parcel)));
+                items[run.parcel][run.offset + (int) (seq - run.start)] = item(row, parcels.get(run.parcel));
             }
         }
         // A row is missing only if this relay froze until another had sent it and it was pruned.
@@ -103,17 +111,20 @@ final class ParcelReader {
                 scattered.build().toArray());
     }
 
-    private static Message<byte[]> message(ResultSet row, Parcel parcel) throws SQLException {
-        return new Message<>(
-                row.getObject(2, UUID.class),
-                parcel.queue(),
-                row.getString(4),
-                parcel.priority(),
-                row.getBytes(7),
-                Objects.requireNonNullElse(row.getString(5), Message.JSON),
-                Json.toHeaders(row.getString(6)),
-                row.getObject(3, OffsetDateTime.class).toInstant(),
-                parcel.attempts() + 1,
-                parcel.replayed());
+    /** Reads the first seven columns, which are the same in a claim. */
+    static Claim.Item item(ResultSet row, Parcel parcel) throws SQLException {
+        return new Claim.Item(
+                row.getLong(1),
+                new Message<>(
+                        row.getObject(2, UUID.class),
+                        parcel.queue(),
+                        row.getString(4),
+                        parcel.priority(),
+                        row.getBytes(7),
+                        Objects.requireNonNullElse(row.getString(5), Message.JSON),
+                        Json.toHeaders(row.getString(6)),
+                        row.getObject(3, OffsetDateTime.class).toInstant(),
+                        parcel.attempts() + 1,
+                        parcel.replayed()));
     }
 }

@@ -10,7 +10,8 @@ import org.slf4j.LoggerFactory;
 /** Seals the next part of a large backlog on a second connection, while the relay reads the part before. */
 final class SealAhead {
     private static final Logger LOG = LoggerFactory.getLogger(SealAhead.class);
-    private static final String SEAL = "begin isolation level read committed; select sealed from afterword.seal(?); commit";
+    private static final String SEAL =
+            "begin isolation level read committed; select sealed from afterword.seal(?); commit";
 
     private final Database database;
     private final int limit;

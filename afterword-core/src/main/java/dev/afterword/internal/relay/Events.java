@@ -1,6 +1,5 @@
 package dev.afterword.internal.relay;
 
-import org.slf4j.MDC;
 import dev.afterword.Durations;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
@@ -15,6 +14,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Tells the log, the listeners and the counts what happened. No listener's fault reaches the relay. */
 public final class Events {

@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.MDC;
 
 /** Makes senders of the user's handlers. */
 public final class Handlers {

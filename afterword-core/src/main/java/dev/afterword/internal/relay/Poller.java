@@ -24,6 +24,8 @@ final class Poller {
     private static final int PAUSE_PER_PASS = 10;
     private static final long LONGEST_PAUSE = 50 * MILLISECOND;
 
+    private static final long GOOD_SLEEP = MILLISECOND;
+    private static final long AWAKE = Long.MIN_VALUE;
     private static final int POLLS_WITHOUT_WAKE_UPS = 10;
     private static final long DISCOVERY_AFTER_ARRIVALS = 100 * MILLISECOND;
 
@@ -34,6 +36,7 @@ final class Poller {
     private final long pollInterval;
     private long lastDiscovery;
     private boolean arrivedSinceDiscovery;
+    private long asleepSince = AWAKE;
     private int turn;
     private int emptyPasses;
 
@@ -98,25 +101,31 @@ final class Poller {
     void poll(WakeUps wakeUps) {
         boolean wasArmed = wakeUps.armed();
         long began = System.nanoTime();
+        // One message after a good sleep is no sign of traffic, so the relay can go straight back to sleep.
+        boolean rested = asleepSince != AWAKE && began - asleepSince > GOOD_SLEEP;
         Pass pass = pass(false);
         Harvest harvest = pass.harvest();
         boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
         emptyPasses = empty ? Math.min(emptyPasses + 1, 30) : 0;
         if (harvest.more()) {
-            context.poller().await(empty ? Math.min(USUAL_PAUSE, MILLISECOND / 8 << emptyPasses) : 0);
+            context.poller().await(empty ? Math.min(USUAL_PAUSE, (MILLISECOND / 8) << emptyPasses) : 0);
             return;
         }
         long pause = pass.full() ? 0 : pause(harvest.arrivals(), System.nanoTime() - began);
         LockSupport.parkNanos(pause);
 
-        long backoff = Math.min(pollInterval / POLLS_WITHOUT_WAKE_UPS, MILLISECOND << emptyPasses);
-        long wait = wasArmed && wakeUps.armed() ? pollInterval : backoff - pause;
-        if (empty && !wasArmed) {
+        if (empty ? !wasArmed : rested && harvest.arrivals() == 1) {
             wakeUps.arm();
         }
+        asleepSince = wasArmed && empty ? System.nanoTime() : AWAKE;
+        awaitNextPass(pass, wasArmed && wakeUps.armed(), pause);
+    }
+
+    private void awaitNextPass(Pass pass, boolean commitsWake, long paused) {
+        long backoff = Math.min(pollInterval / POLLS_WITHOUT_WAKE_UPS, MILLISECOND << emptyPasses);
         // A message that is due and was not claimed is in someone's hands, so that is no reason to spin.
-        long soonest = empty ? backoff : pass.full() || harvest.arrivals() == 0 ? 0 : MILLISECOND;
-        context.poller().await(Math.min(wait, untilHungry(soonest)));
+        long soonest = emptyPasses > 0 ? backoff : pass.full() || pass.harvest().arrivals() == 0 ? 0 : MILLISECOND;
+        context.poller().await(Math.min(commitsWake ? pollInterval : backoff - paused, untilHungry(soonest)));
     }
 
     private static long pause(int arrivals, long passTook) {

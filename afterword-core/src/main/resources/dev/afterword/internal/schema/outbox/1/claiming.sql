@@ -1,5 +1,7 @@
 -- A claimed parcel or, with no id, a report on a queue: whether it is paused, and when its next parcel is ready.
+-- The first few parcels of one small message bring it along, which saves a round trip when traffic is light.
 create type afterword.claimed as (
+    seq bigint, message_id uuid, created_at timestamptz, message_key text, content_type text, headers json, payload bytea,
     queue text, id uuid, seqs int8multirange, priority integer, attempts integer, replayed boolean, key text,
     suspect boolean, at timestamptz, paused boolean, hint timestamptz);
 
@@ -61,10 +63,12 @@ declare
     q record;
     p afterword.parcel;
     piece afterword.parcel;
+    m afterword.log;
     report afterword.claimed;
     level bigint;
     first_ready timestamptz;
     count integer;
+    brought integer := 0;
     whole uuid[] := '{}';
 begin
     if lanes_locked then
@@ -140,7 +144,13 @@ begin
                     perform afterword.shrink(p, p.seqs - piece.seqs);
                     p := piece;
                 end if;
-                return next row(p.queue, p.id, p.seqs, p.priority, p.attempts, p.replayed, p.key, p.expiries >= 2,
+                m := null;
+                if count = 1 and p.largest <= 4096 and brought < 8 then
+                    brought := brought + 1;
+                    select * into m from afterword.log where seq = lower(p.seqs);
+                end if;
+                return next row(m.seq, m.id, m.created_at, m.key, m.content_type, m.headers, m.payload,
+                    p.queue, p.id, p.seqs, p.priority, p.attempts, p.replayed, p.key, p.expiries >= 2,
                     p.due_at, false, null)::afterword.claimed;
                 q.room := q.room - count;
                 q.bytes := q.bytes - count::bigint * p.largest;
