@@ -6,6 +6,10 @@
   <module name="BeforeExecutionExclusionFileFilter">
     <property name="fileNamePattern" value="module-info\.java$"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="IllegalImport"/>
+    <property name="files" value="afterword-core"/>
+  </module>
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
@@ -20,6 +24,9 @@
     <module name="EmptyStatement"/>
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
+    <module name="IllegalImport">
+      <property name="illegalPkgs" value="dev.afterword.internal"/>
+    </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodLength">
