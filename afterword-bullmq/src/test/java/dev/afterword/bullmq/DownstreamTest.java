@@ -4,10 +4,17 @@ import static dev.afterword.bullmq.Rig.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.Outbox;
 import dev.afterword.RejectedException;
+import dev.afterword.admin.Admin;
+import dev.afterword.admin.Replay;
+import dev.afterword.admin.Selection;
 import dev.afterword.destination.Downstream;
+import dev.afterword.destination.Sender;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -84,5 +91,33 @@ class DownstreamTest {
 
         rig.awaitCount("failed", 1100);
         assertThat(runs).hasValue(2200);
+    }
+
+    @Test
+    void anOperatorSeesAndReplaysAJobThatFailedBehindADeliveredMessage() {
+        Outbox outbox = rig.outbox();
+        UUID id = outbox.fromTransaction(tx -> outbox.stage(tx, Rig.QUEUE, Rig.json("1")));
+        rig.closing(outbox.relay().route(Rig.QUEUE, rig.bull.attempts(1)).start());
+        Map<String, Sender> senders = Map.of("q", rig.closing(rig.bull.open()));
+        Admin admin = outbox.admin().withSenders(() -> senders);
+        await().untilAsserted(() -> assertThat(admin.status().queues())
+                .singleElement()
+                .satisfies(queue -> assertThat(queue.downstream().waiting()).isOne()));
+        var runs = new AtomicInteger();
+        rig.work(job -> 1 / runs.getAndIncrement());
+        rig.awaitCount("failed", 1);
+
+        assertThat(admin.failedJobs("q", 10).get("q"))
+                .map(Downstream.FailedJob::id)
+                .containsExactly(id.toString());
+        assertThat(admin.replay(Selection.deadLetters().inQueue("q"), Replay.DEFAULT)
+                        .jobs())
+                .isOne();
+        rig.awaitCount("completed", 1);
+
+        await().until(() -> admin.replay(Selection.sentMessages().withId(id), Replay.DEFAULT)
+                        .messages()
+                == 1);
+        await().until(() -> runs.get() == 3);
     }
 }

@@ -200,6 +200,19 @@ class NodeInteropTest {
         assertThat(rig.field(id, "stc")).isEqualTo("1");
     }
 
+    @Test
+    void aNodeWorkerRecoversTheJobOfAKilledJavaWorker() throws Exception {
+        String id = Rig.add(rig.bull, numbered(1));
+        ChildProcess java = rig.closing(ChildProcess.java(WorkersTest.Hanging.class, rig.redis.url()));
+        rig.awaitCount("active", 1);
+        java.kill();
+
+        rig.startNode(major, "work(() => 'node', { stalledInterval: 300 });");
+
+        rig.awaitCount("completed", 1);
+        assertThat(rig.field(id, "stc")).isEqualTo("1");
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void aJobAddedDuringAPauseWaitsAndIsNotLost(int backlog) throws Exception {
