@@ -56,6 +56,11 @@
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
+      <artifactId>afterword-bullmq</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
       <artifactId>afterword-local-postgres</artifactId>
       <version>${project.version}</version>
     </dependency>
