@@ -107,7 +107,7 @@ public final class Engine {
             if (problem != null) {
                 throw new AfterwordException("Could not record outcomes: " + problem);
             }
-            boolean wasIdle = context.holdings().busy().isEmpty();
+            boolean wasIdle = routes.runners().stream().allMatch(QueueRunner::isIdle);
             Harvest harvest = poller.pass(true).harvest();
             boolean found = !harvest.claims().isEmpty() || harvest.more() || harvest.arrivals() > 0;
             if (wasIdle && !found) {

@@ -36,7 +36,7 @@ public final class Events {
         return new Relay.Drained(delivered.sum(), retrying.sum(), dead.sum());
     }
 
-    void attempted(Message<?> message, Outcome outcome, long nanos) {
+    void attempted(Message<?> message, Outcome outcome, long nanos, Settlement.@Nullable Failed failure) {
         if (outcome instanceof Outcome.Delivered) {
             delivered.increment();
         } else if (outcome instanceof Outcome.Unreachable) {
@@ -44,6 +44,9 @@ public final class Events {
         }
         if (!listeners.isEmpty()) {
             tell(listener -> listener.attempted(message, outcome, Duration.ofNanos(nanos)));
+        }
+        if (failure != null) {
+            failed(failure);
         }
     }
 

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,9 +30,13 @@ final class QueueRunner {
     private final OpenRoute route;
     private final Context context;
     private final Buffer buffer;
+    private final Verdicts verdicts;
     private final Gate gate;
     private final Crew crew;
     private final Flights flights = new Flights();
+
+    /** Attempts that have ended, and of which the listeners have not been told yet. */
+    private final AtomicInteger untold = new AtomicInteger();
 
     /** When the store may next have a message for it, if it has one in sight. */
     private long dueAt;
@@ -45,6 +50,7 @@ final class QueueRunner {
         this.route = route;
         this.context = context;
         buffer = new Buffer(this, context.holdings());
+        verdicts = new Verdicts(buffer, route.options());
         gate = new Gate(queue, route);
         crew = new Crew(route.capacity().threads());
     }
@@ -66,7 +72,7 @@ final class QueueRunner {
     }
 
     synchronized boolean isIdle() {
-        return buffer.isEmpty();
+        return buffer.isEmpty() && untold.get() == 0;
     }
 
     // The poller's side.
@@ -106,7 +112,7 @@ final class QueueRunner {
             claims.forEach(claim ->
                     buffer.add(claim, now, askedAt + context.settings().lease().toNanos()));
             if (gate.breaker.outlasted(now) && !gate.shut()) {
-                expired = expire();
+                expired = verdicts.expire(gate.breaker);
             }
             if (buffer.isEmpty()) {
                 return;
@@ -117,19 +123,6 @@ final class QueueRunner {
         }
         expired.forEach(context.events()::failed);
         dispatch();
-    }
-
-    private List<Settlement.Failed> expire() {
-        Outcome outcome = Outcome.rejected("Unreachable for the whole retry schedule: " + gate.breaker.error());
-        var expired = new ArrayList<Settlement.Failed>();
-        for (Attempt attempt : buffer.remove(waiting -> Verdicts.hasWaited(waiting, gate.breaker.schedule()))) {
-            attempt.state = Attempt.State.ENDED;
-            expired.add(fail(attempt, outcome));
-        }
-        if (expired.isEmpty()) {
-            gate.breaker.noneLeftToExpire();
-        }
-        return expired;
     }
 
     synchronized @Nullable String pauseReason() {
@@ -261,7 +254,8 @@ final class QueueRunner {
             }
             flights.end(attempt);
             boolean wasOpen = gate.breaker.isOpen();
-            failure = settle(attempt, outcome);
+            failure = verdicts.apply(attempt, outcome);
+            untold.incrementAndGet();
             gate.ended(attempt, outcome, timedOut, now);
             breakerError = gate.breaker.error();
             breakerChanged = wasOpen != gate.breaker.isOpen();
@@ -282,34 +276,15 @@ final class QueueRunner {
         if (timedOut) {
             cancel(attempt);
         }
-        context.events().attempted(attempt.message(), outcome, now - attempt.startedAt);
-        if (failure != null) {
-            context.events().failed(failure);
+        try {
+            context.events().attempted(attempt.message(), outcome, now - attempt.startedAt, failure);
+        } finally {
+            untold.decrementAndGet();
         }
         if (breakerChanged) {
             context.events().breakerChanged(queue, breakerError);
             context.heartbeat().raise();
         }
-    }
-
-    private Settlement.@Nullable Failed settle(Attempt attempt, Outcome outcome) {
-        if (outcome instanceof Outcome.Delivered) {
-            buffer.sent(attempt);
-            return null;
-        }
-        if (outcome instanceof Outcome.Unreachable) {
-            attempt.lease.postpone(attempt);
-            buffer.holdFollowers(attempt, attempt.lease);
-            return null;
-        }
-        return fail(attempt, outcome);
-    }
-
-    private Settlement.Failed fail(Attempt attempt, Outcome outcome) {
-        Settlement.Failed failure = Verdicts.failure(attempt.item, outcome, route.options());
-        attempt.lease.move(failure);
-        buffer.holdFollowers(attempt, attempt.lease);
-        return failure;
     }
 
     private void signal(Attempt attempt, long now) {

@@ -9,53 +9,81 @@ import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Settlement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a route's retry policy to the outcome of a failed attempt. */
+/** Decides, by a route's retry policy, what becomes of a message after an attempt. Guarded by the runner's lock. */
 final class Verdicts {
-    private Verdicts() {}
+    private final Buffer buffer;
+    private final RouteOptions options;
 
-    static Settlement.Failed failure(Claim.Item item, Outcome outcome, RouteOptions options) {
-        if (outcome instanceof Outcome.Retry retry) {
-            return failed(
-                    item, backoff(item, retry.after(), options.retry()), retry.statusCode(), retry.error(), options);
-        }
-        if (outcome instanceof Outcome.Gone gone) {
-            return failed(item, backoff(item, null, options.retry()), gone.statusCode(), gone.error(), options);
-        }
-        var rejected = (Outcome.Rejected) outcome;
-        return failed(item, null, rejected.statusCode(), rejected.error(), options);
-    }
-
-    /** Whether the message has been due for at least this long. */
-    static boolean hasWaited(Attempt attempt, Duration span) {
-        Claim claim = attempt.lease.claim();
-        Instant since = claim.claimedAt().minus(span);
-        return !claim.dueAt().isAfter(since) && !attempt.message().stagedAt().isAfter(since);
+    Verdicts(Buffer buffer, RouteOptions options) {
+        this.buffer = buffer;
+        this.options = options;
     }
 
     static String clean(String error) {
         return Texts.clean(String.valueOf(error), Limits.ERROR_CHARACTERS);
     }
 
-    private static @Nullable Duration backoff(Claim.Item item, @Nullable Duration asked, RetryPolicy retry) {
-        int attempt = item.message().attempt();
-        if (attempt >= retry.attempts()) {
+    /** Notes the outcome on the attempt's lease, and returns the failure if it spent an attempt. */
+    Settlement.@Nullable Failed apply(Attempt attempt, Outcome outcome) {
+        if (outcome instanceof Outcome.Retry retry) {
+            return fail(attempt, backoff(attempt, retry.after()), retry.statusCode(), retry.error());
+        }
+        if (outcome instanceof Outcome.Gone gone) {
+            return fail(attempt, backoff(attempt, null), gone.statusCode(), gone.error());
+        }
+        if (outcome instanceof Outcome.Rejected rejected) {
+            return fail(attempt, null, rejected.statusCode(), rejected.error());
+        }
+        if (outcome instanceof Outcome.Unreachable) {
+            attempt.lease.postpone(attempt);
+            buffer.holdFollowers(attempt, attempt.lease);
+        } else {
+            buffer.sent(attempt);
+        }
+        return null;
+    }
+
+    /** Makes dead letters of the messages in hand that have waited out their whole schedule in this outage. */
+    List<Settlement.Failed> expire(Breaker breaker) {
+        var expired = new ArrayList<Settlement.Failed>();
+        for (Attempt attempt : buffer.remove(waiting -> hasWaited(waiting, breaker.schedule()))) {
+            attempt.state = Attempt.State.ENDED;
+            expired.add(fail(attempt, null, null, "Unreachable for the whole retry schedule: " + breaker.error()));
+        }
+        if (expired.isEmpty()) {
+            breaker.noneLeftToExpire();
+        }
+        return expired;
+    }
+
+    private static boolean hasWaited(Attempt attempt, Duration span) {
+        Claim claim = attempt.lease.claim();
+        Instant since = claim.claimedAt().minus(span);
+        return !claim.dueAt().isAfter(since) && !attempt.message().stagedAt().isAfter(since);
+    }
+
+    private @Nullable Duration backoff(Attempt attempt, @Nullable Duration asked) {
+        RetryPolicy retry = options.retry();
+        int number = attempt.message().attempt();
+        if (number >= retry.attempts()) {
             return null;
         }
         if (asked == null) {
-            return retry.backoff(attempt, ThreadLocalRandom.current().nextDouble());
+            return retry.backoff(number, ThreadLocalRandom.current().nextDouble());
         }
         return asked.isNegative() ? Duration.ZERO : asked.compareTo(retry.max()) > 0 ? retry.max() : asked;
     }
 
-    private static Settlement.Failed failed(
-            Claim.Item item,
-            @Nullable Duration backoff,
-            @Nullable Integer statusCode,
-            String error,
-            RouteOptions options) {
-        return new Settlement.Failed(item, backoff, statusCode, clean(error), options.skipDeadLetters());
+    private Settlement.Failed fail(
+            Attempt attempt, @Nullable Duration backoff, @Nullable Integer statusCode, String error) {
+        var failure = new Settlement.Failed(attempt.item, backoff, statusCode, clean(error), options.skipDeadLetters());
+        attempt.lease.move(failure);
+        buffer.holdFollowers(attempt, attempt.lease);
+        return failure;
     }
 }
