@@ -1,0 +1,213 @@
+package dev.afterword.test;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.afterword.Handler;
+import dev.afterword.Inbox;
+import dev.afterword.JsonCodec;
+import dev.afterword.Outbox;
+import dev.afterword.OutboxQueue;
+import dev.afterword.Relay;
+import dev.afterword.Route;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * Gives each test an empty outbox and inbox, and delivers only when told to. Hold it in a field marked
+ * {@code @RegisterExtension}: an instance field has a new embedded database for each test, and a static field one for
+ * the class. One test at a time may use a kit.
+ */
+public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
+    private final KitDatabase database;
+    private final Map<String, Route> routes = new LinkedHashMap<>();
+    private KitSchema schema;
+    private JsonCodec json = JsonCodec.standard();
+    private @Nullable Supplier<Relay.Builder> relays;
+    private int openClasses;
+
+    private OutboxKit(KitDatabase database) {
+        this.database = database;
+        schema = new KitSchema(database, "afterword");
+    }
+
+    /** A new database on a real PostgreSQL, which starts once for each JVM. */
+    public static OutboxKit embedded() {
+        return new OutboxKit(KitDatabase.embedded());
+    }
+
+    /** Your database. Afterword's schema is made anew for each test, unless it holds data that no test made. */
+    public static OutboxKit on(DataSource source) {
+        return new OutboxKit(KitDatabase.of(source));
+    }
+
+    /** The schema of Afterword's tables, {@code afterword} by default. Set it where the kit is made. */
+    public OutboxKit schema(String name) {
+        Outbox.builder(dataSource()).schema(name);
+        schema = new KitSchema(database, name);
+        return this;
+    }
+
+    /** How typed payloads are written and read; {@link JsonCodec#standard} by default. */
+    public OutboxKit json(JsonCodec codec) {
+        json = requireNonNull(codec, "The JSON codec is null");
+        return this;
+    }
+
+    /** Adds a route, or replaces the one of its name. */
+    public OutboxKit route(Route route) {
+        routes.put(route.name(), route);
+        return this;
+    }
+
+    public <T> OutboxKit route(OutboxQueue<T> queue, Handler<T> handler) {
+        return route(Route.to(queue, handler));
+    }
+
+    /** Delivers with your application's own relay settings and routes. It must return a new builder each time. */
+    public OutboxKit relay(Supplier<Relay.Builder> builders) {
+        relays = requireNonNull(builders, "The supplier of relays is null");
+        return this;
+    }
+
+    public DataSource dataSource() {
+        return database.source();
+    }
+
+    /** The JDBC URL of the embedded database, with its user. */
+    public String url() {
+        return database.url();
+    }
+
+    public Outbox outbox() {
+        return Outbox.builder(dataSource()).schema(schema.name()).json(json).build();
+    }
+
+    public Inbox inbox() {
+        return Inbox.builder(dataSource()).schema(schema.name()).build();
+    }
+
+    /** Runs and commits SQL, and returns the first column of its rows as text, if it has any. */
+    public List<String> sql(String sql, Object... parameters) {
+        return database.run(sql, row -> row.getString(1), parameters);
+    }
+
+    /** What committed transactions have staged in this queue, delivered or not, in staging order. */
+    public <T> List<Staged<T>> staged(OutboxQueue<T> queue) {
+        Class<T> type = queue.type();
+        return schema.messages(
+                queue.name(), bytes -> type.cast(type == byte[].class ? bytes : json.decode(bytes, type)));
+    }
+
+    /** Asserts that the queue has exactly these payloads, in this order. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    public final <T> void assertStaged(OutboxQueue<T> queue, T... payloads) {
+        assertEquals(
+                Stream.of(payloads).map(OutboxKit::comparable).toList(),
+                staged(queue).stream()
+                        .map(message -> comparable(message.payload()))
+                        .toList(),
+                "The payloads staged in " + queue.name());
+    }
+
+    private static Object comparable(Object payload) {
+        return payload instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : payload;
+    }
+
+    /** Asserts that no queue has a message. */
+    public void assertNothingStaged() {
+        assertEquals(
+                List.of(),
+                schema.messages("", bytes -> bytes).stream().map(Staged::queue).toList(),
+                "The queues of the staged messages");
+    }
+
+    /** Delivers what is due now. Delays and retries keep waiting. */
+    public Relay.Drained deliverDue() {
+        return deliveries().due();
+    }
+
+    /** Ends every delay and backoff, and delivers what is then due: one more attempt at each waiting message. */
+    public Relay.Drained deliverNext() {
+        return deliveries().next();
+    }
+
+    /** Delivers, skipping every delay and backoff, until each message that has a route is sent or a dead letter. */
+    public Relay.Drained deliverAll() {
+        return deliveries().all();
+    }
+
+    /**
+     * The process dies after the commit, before it replies or sends. So the caller repeats the action, which may refuse
+     * by throwing, and a new relay delivers. The check should find the effect once.
+     */
+    public void crashAfterCommit(Step action, Step check) throws Exception {
+        drills().crashAfterCommit(action, check);
+    }
+
+    /**
+     * The relay dies after sending and before recording that. Each message that the action leads to is delivered, then
+     * delivered again with the same id, as a replay. The check should find the effect once.
+     */
+    public void deliverTwice(Step action, Step check) throws Exception {
+        drills().deliverTwice(action, check);
+    }
+
+    /**
+     * The receiver fails through the whole retry schedule, recovers, and the dead letters are replayed. The check should
+     * find the effect once.
+     *
+     * @param failing told true to make your receiver fail, and false to mend it
+     */
+    public void failThenReplay(Step action, Consumer<Boolean> failing, Step check) throws Exception {
+        drills().failThenReplay(action, failing, check);
+    }
+
+    private Drills drills() {
+        return new Drills(deliveries(), schema);
+    }
+
+    private Deliveries deliveries() {
+        return new Deliveries(outbox().admin(), () -> {
+            Relay.Builder relay = relays == null ? outbox().relay() : relays.get();
+            routes.values().forEach(relay::route);
+            return relay;
+        });
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+        openClasses++;
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        schema.reset(outbox());
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        if (openClasses == 0) {
+            database.close();
+        }
+    }
+
+    @Override
+    public void afterAll(ExtensionContext context) {
+        openClasses--;
+        database.release();
+    }
+}
