@@ -23,7 +23,9 @@
     <module>afterword-dashboard</module>
     <module>afterword-test</module>
     <module>afterword-spring-boot-starter</module>
+    <module>afterword-spring-boot-starter/boot4</module>
     <module>afterword-cli</module>
+    <module>afterword-bom</module>
     <module>integration-tests</module>
     <module>chaos</module>
     <module>examples</module>
@@ -33,12 +35,16 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A module that is not published sets this, and gets no sources or Javadoc jar either. -->
+    <maven.install.skip>false</maven.install.skip>
     <!-- Each module names itself, for jars that have no module-info. -->
     <module.name>dev.afterword.parent</module.name>
     <!-- Later lines need a newer jackson-annotations than Spring Boot 3.5 and 4 manage. -->
     <jackson.version>3.1.10</jackson.version>
     <postgres.version>18.4.0</postgres.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.0</spring-boot-4.version>
   </properties>
 
   <dependencyManagement>
@@ -149,6 +155,10 @@
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

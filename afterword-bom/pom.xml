@@ -1,0 +1,76 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <!-- No parent: importing this would also import the versions that the parent sets for other libraries. -->
+  <groupId>dev.afterword</groupId>
+  <artifactId>afterword-bom</artifactId>
+  <version>0.1.0</version>
+  <packaging>pom</packaging>
+  <description>One version for all of Afterword's modules</description>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-webhook</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-bullmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-rabbitmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-observe</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-config</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-dashboard</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-test</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-local-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
+        <artifactId>afterword-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+</project>

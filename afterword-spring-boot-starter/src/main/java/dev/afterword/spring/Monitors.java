@@ -1,0 +1,86 @@
+package dev.afterword.spring;
+
+import dev.afterword.admin.Admin;
+import dev.afterword.config.AlertsConfig;
+import dev.afterword.config.ConfigException;
+import dev.afterword.config.HttpConfig;
+import dev.afterword.config.Monitoring;
+import dev.afterword.config.RelayConfig;
+import dev.afterword.dashboard.Dashboard;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
+
+/** Runs the dashboard and the alerts with the context, where the properties ask for them. */
+final class Monitors implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(Monitors.class);
+    private static final String DASHBOARD = "dev.afterword.dashboard.Dashboard";
+
+    private final RelayConfig config;
+    private final Admin admin;
+    private final OutboxRelay relay;
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private volatile boolean running;
+
+    Monitors(RelayConfig config, Admin admin, OutboxRelay relay) {
+        this.config = config;
+        this.admin = admin;
+        this.relay = relay;
+        if ((config.http() != null || config.alerts() != null)
+                && !ClassUtils.isPresent(DASHBOARD, Monitors.class.getClassLoader())) {
+            throw new ConfigException(
+                    config.http() != null ? "afterword.http" : "afterword.alerts",
+                    "add dev.afterword:afterword-dashboard as a dependency");
+        }
+    }
+
+    @Override
+    public synchronized void start() {
+        running = true;
+        if (config.http() != null) {
+            stops.push(Starts.dashboard(config.http(), admin, relay));
+        }
+        if (config.alerts() != null) {
+            stops.push(Starts.alerts(config.alerts(), admin));
+        }
+    }
+
+    @Override
+    public synchronized void stop() {
+        running = false;
+        while (!stops.isEmpty()) {
+            stops.pop().run();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Apart, as Spring reflects on a bean's methods, and these need the dashboard's classes. */
+    private static final class Starts {
+        static Runnable dashboard(HttpConfig http, Admin admin, OutboxRelay relay) {
+            if (http.port() == null) {
+                throw new ConfigException("afterword.http.port", "set it, to another port than the application's");
+            }
+            // The command line prints a token that it made; an application's output is a log.
+            if (http.token() == null && !Boolean.FALSE.equals(http.dashboard())) {
+                throw new ConfigException("afterword.http.token", "set it, as the dashboard asks for it");
+            }
+            Dashboard.Builder builder = Monitoring.dashboard(http, admin);
+            relay.health()
+                    .ifPresent(first -> builder.health(() -> relay.health().orElse(first)));
+            Dashboard dashboard = builder.start();
+            LOG.info("Afterword's dashboard is at {}", dashboard.uri());
+            return dashboard::close;
+        }
+
+        static Runnable alerts(AlertsConfig alerts, Admin admin) {
+            return Monitoring.alerts(alerts, admin).start()::close;
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.afterword.spring;
+
+import dev.afterword.Job;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs an {@link OutboxHandler} method, or the {@link Job} of a {@code @Bean} method, in one Spring transaction with the
+ * inbox. What it writes and stages then happens once for each message, however often that is delivered.
+ *
+ * <p>Each running handler holds a connection, so its queue's concurrency is 4 unless the properties set one.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface Once {}
