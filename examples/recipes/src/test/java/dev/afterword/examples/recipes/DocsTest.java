@@ -1,0 +1,70 @@
+package dev.afterword.examples.recipes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.TestDatabase;
+import dev.afterword.testsupport.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The code that the README and the recipes' page show is code that runs. */
+class DocsTest {
+    private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\R(.*?)^```");
+
+    @RegisterExtension
+    final TestDatabase database = new TestDatabase();
+
+    private static List<String> blocks(String page, String... languages) throws IOException {
+        return BLOCK.matcher(Files.readString(Tools.checkout().resolve(page)))
+                .results()
+                .filter(block -> List.of(languages).contains(block.group(1)))
+                .map(block -> block.group(2))
+                .toList();
+    }
+
+    @Test
+    void eachJavaBlockOfTheReadmeIsAProgramThatRuns(@TempDir Path folder) throws Exception {
+        var outputs = new ArrayList<String>();
+        for (String source : blocks("README.md", "java")) {
+            var command = new ProcessBuilder(
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    Files.writeString(folder.resolve("Block.java"), source).toString());
+            command.environment().put("AFTERWORD_URL", database.url());
+            try (var program = new ChildProcess(command)) {
+                int status = program.process().waitFor();
+                assertThat(status).as(program.output()).isZero();
+                outputs.add(program.output());
+            }
+        }
+        assertThat(outputs).first().asString().contains("Receipt for order 42");
+
+        blocks("README.md", "sql").forEach(database::execute);
+        assertThat(database.column("select status from afterword.messages order by created_at"))
+                .containsExactly("completed", "pending");
+    }
+
+    @Test
+    void theRecipesPageQuotesTheTestedSources() throws IOException {
+        var sources = new StringBuilder();
+        try (Stream<Path> files = Files.walk(Path.of("src/main"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                sources.append(Files.readString(file));
+            }
+        }
+
+        assertThat(blocks("docs/recipes.md", "java", "sql", "js"))
+                .isNotEmpty()
+                .allSatisfy(block -> assertThat(sources).containsIgnoringWhitespaces(block));
+    }
+}
