@@ -64,7 +64,9 @@ public final class Capturer implements AutoCloseable {
 
     /** Appends what has been committed so far, on the caller's thread, unless another relay is capturing. */
     public void catchUp() {
+        // The server may need a moment to end the connection of the drain before.
         boolean standingBy = step();
+        standingBy = standingBy && step();
         long end = requireNonNull(session).endOfWal();
         while (!standingBy
                 && !requireNonNull(session).hasAppended(end)

@@ -65,7 +65,7 @@ final class Session implements PgOutput.Listener {
         beatAt = System.nanoTime();
     }
 
-    /** Whether this relay stands by for another, or has appended all that was committed when it connected. */
+    /** Appends what has arrived, or else returns true: this relay stands by for another. */
     boolean step(Runnable slotReady) throws SQLException {
         if (stream == null) {
             if (!source.tryLock(replication)) {

@@ -4,6 +4,7 @@ import dev.afterword.admin.Selection;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +19,16 @@ record Filter(String condition, List<Object> values) {
     static Filter of(Selection selection) {
         String time = selection.sent() ? SENT_AT : DIED_AT;
         return new Filter(selection.sent() ? "status = 'completed'" : "status = 'failed'", List.of())
-                .and("id = any (?::uuid[])", selection.ids().isEmpty() ? null : Rows.texts(selection.ids()))
+                .withIds(selection.ids())
                 .and("queue = ?", selection.queue())
                 .and(CAUSE + " = ?", selection.cause())
                 .and(time + " >= ?", selection.since())
                 .and(time + " < ?", selection.until());
+    }
+
+    /** With no ids, any row will do. */
+    Filter withIds(List<UUID> ids) {
+        return and("id = any (?::uuid[])", ids.isEmpty() ? null : Rows.texts(ids));
     }
 
     /** Adds a condition, unless its value is null. */

@@ -58,15 +58,6 @@ final class TableAdmin implements StoreAdmin {
             with selected as (select created_at from {table} where {selected})
             select count(*), count(*) filter (where created_at < ?) from selected
             """;
-    // The backoff counts from the start of the last attempt, so a row with none is due.
-    private static final String HASTEN = """
-            begin isolation level read committed;
-            update {table} set processing_started_at = null where id = any (array(
-                select id from {table} where status = 'pending' and processing_started_at < ?
-                    and queue is not distinct from coalesce(?, queue) limit ? for update))
-            returning id;
-            commit
-            """;
     private static final String MATCHING = "select id from {table} where {selected}";
 
     private final Database database;
@@ -148,9 +139,7 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public Steps hasten(@Nullable String queue, Instant start) {
-        return most -> Optional.of(table.query(database, HASTEN, row -> true, start, queue, most))
-                .filter(rows -> !rows.isEmpty())
-                .map(rows -> new Step(rows.size(), List.of()));
+        return changes.hasten(queue);
     }
 
     @Override

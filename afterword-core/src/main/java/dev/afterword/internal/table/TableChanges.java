@@ -30,6 +30,8 @@ final class TableChanges {
             where {selected} returning id
             """);
     private static final String DELETE = CHANGE.formatted("delete from {table} where {selected} returning id");
+    private static final String HASTEN =
+            CHANGE.formatted("update {table} set processing_started_at = null where {selected} returning id");
     private static final String COPY = CHANGE.formatted("""
             with original as (%s)
             insert into {table} (id, status, attempts, created_at, queue, payload, priority%2$s)
@@ -50,7 +52,7 @@ final class TableChanges {
     }
 
     StoreAdmin.Steps replay(Selection selection) {
-        return inSteps(selection, ids -> change(REPLAY, selection, ids));
+        return inSteps(Filter.of(selection), ids -> change(REPLAY, Filter.of(selection), ids));
     }
 
     /** The copies keep the user's own columns. */
@@ -62,7 +64,7 @@ final class TableChanges {
                 Layout.extras(database.connected(table::check)).stream()
                         .map(column -> ", " + column.quoted())
                         .collect(Collectors.joining()));
-        return inSteps(selection, ids -> {
+        return inSteps(Filter.of(selection), ids -> {
             String newIds = Json.MAPPER.writeValueAsString(
                     ids.stream().collect(Collectors.toMap(id -> id, id -> Rows.newId())));
             List<UUID> copies = Filter.of(selection.withIds(ids)).query(database, table, statement, ID, newIds);
@@ -71,12 +73,19 @@ final class TableChanges {
     }
 
     StoreAdmin.Steps delete(Selection selection, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return inSteps(selection, ids -> {
+        return inSteps(Filter.of(selection), ids -> {
             if (archiver != null) {
                 archive(selection.withIds(ids), archiver);
             }
-            return change(DELETE, selection, ids);
+            return change(DELETE, Filter.of(selection), ids);
         });
+    }
+
+    /** Each row is visited once, so one that fails again meanwhile keeps its new backoff. */
+    StoreAdmin.Steps hasten(@Nullable String queue) {
+        Filter waiting = new Filter("status = 'pending' and processing_started_at is not null", List.of())
+                .and("queue = ?", queue);
+        return inSteps(waiting, ids -> change(HASTEN, waiting, ids));
     }
 
     private void archive(Selection selection, Consumer<List<Message<byte[]>>> archiver) {
@@ -95,16 +104,13 @@ final class TableChanges {
         }
     }
 
-    private StoreAdmin.Step change(String statement, Selection selection, List<UUID> ids) {
+    private StoreAdmin.Step change(String statement, Filter filter, List<UUID> ids) {
         return new StoreAdmin.Step(
-                Filter.of(selection.withIds(ids))
-                        .query(database, table, statement, ID)
-                        .size(),
-                List.of());
+                filter.withIds(ids).query(database, table, statement, ID).size(), List.of());
     }
 
     // Finding the rows may take a scan, so it is done for many steps at once.
-    private StoreAdmin.Steps inSteps(Selection selection, Function<List<UUID>, StoreAdmin.Step> change) {
+    private StoreAdmin.Steps inSteps(Filter filter, Function<List<UUID>, StoreAdmin.Step> change) {
         return new StoreAdmin.Steps() {
             private List<UUID> found = List.of();
             private @Nullable UUID last;
@@ -113,7 +119,7 @@ final class TableChanges {
             @Override
             public Optional<StoreAdmin.Step> next(int most) {
                 if (found.isEmpty() && more) {
-                    found = Filter.of(selection).and("id > ?", last).query(database, table, IDS, ID);
+                    found = filter.and("id > ?", last).query(database, table, IDS, ID);
                     more = found.size() == IDS_AT_ONCE;
                 }
                 if (found.isEmpty()) {
