@@ -19,7 +19,7 @@ public final class TrialMain {
     private TrialMain() {}
 
     public static void main(String[] arguments) {
-        Child.endAllOnExit();
+        Child.endTogether();
         Workload workload = Workloads.all().stream()
                 .filter(candidate -> candidate.name().equals(arguments[3]))
                 .findFirst()

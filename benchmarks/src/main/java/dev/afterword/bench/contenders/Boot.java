@@ -19,6 +19,7 @@ public final class Boot {
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
+                .properties("logging.level.root=warn")
                 .properties(properties)
                 .initializers((GenericApplicationContext context) -> {
                     context.registerBean(DataSource.class, () -> pool);

@@ -11,6 +11,7 @@ import io.namastack.outbox.handler.OutboxTypedHandler;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.context.ApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -58,9 +59,11 @@ public final class Namastack implements Contender {
     @Override
     public void preload(int from, int to) {
         Outbox outbox = context.getBean(Outbox.class);
-        context.getBean(TransactionTemplate.class)
-                .executeWithoutResult(tx -> IntStream.range(from, to)
-                        .forEach(number -> outbox.schedule(Payloads.text(number), "key-" + number % keys)));
+        context.getBean(TransactionTemplate.class).executeWithoutResult(tx -> {
+            // It looks for each record before inserting it, and a plan made for the empty table would scan.
+            context.getBean(JdbcTemplate.class).execute("set local enable_seqscan = off");
+            IntStream.range(from, to).forEach(number -> outbox.schedule(Payloads.text(number), "key-" + number % keys));
+        });
     }
 
     @Override

@@ -43,8 +43,10 @@ public final class Child implements AutoCloseable {
                 .directory(Run.checkout().resolve("benchmarks/node").toFile()));
     }
 
-    /** Makes the processes that this JVM started end with it, also when it is interrupted. */
-    public static void endAllOnExit() {
+    /** Makes this JVM end with its parent, and the processes that it started end with it. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public static void endTogether() {
+        ProcessHandle.current().parent().orElseThrow().onExit().thenRun(() -> System.exit(1));
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> kill(ProcessHandle.current().descendants())));
     }
@@ -74,8 +76,11 @@ public final class Child implements AutoCloseable {
 
     @Override
     public void close() {
-        kill(Stream.concat(process.descendants(), Stream.of(process.toHandle())));
-        process.onExit().join();
+        // The id of a process that has ended may be another's by now.
+        if (process.isAlive()) {
+            kill(Stream.concat(process.descendants(), Stream.of(process.toHandle())));
+            process.onExit().join();
+        }
     }
 
     private static void kill(Stream<ProcessHandle> processes) {

@@ -5,14 +5,15 @@ import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Samples;
 import java.util.ArrayList;
+import java.util.Collections;
 
 /** Times how fast a contender delivers a backlog: from its start until it has recorded the last delivery. */
 public final class Drain {
     public static final String RATE = "messages/s";
 
     private static final int MOST_ROUNDS = 3;
-    private static final double ENOUGH_SECONDS = 4;
-    private static final int WARM_UP_SHARE = 3;
+    private static final double ENOUGH_SECONDS = 8;
+    private static final int WARM_UP_ROUNDS = 3;
 
     private final Run run;
     private final Contender contender;
@@ -43,7 +44,10 @@ public final class Drain {
     /** Warms up, then records the median of three rounds, or of fewer if they are slow. */
     public int measure(int fullBacklog) throws Exception {
         int backlog = run.count(fullBacklog);
-        round(run.count(fullBacklog / WARM_UP_SHARE));
+        // In several rounds: on few cores, the JIT compiler gets its turn between them.
+        for (int i = 0; i < WARM_UP_ROUNDS; i++) {
+            round(run.count(fullBacklog / WARM_UP_ROUNDS));
+        }
         var rates = new ArrayList<Double>();
         for (double seconds = 0; rates.size() < MOST_ROUNDS && seconds < ENOUGH_SECONDS; ) {
             double rate = round(backlog);
@@ -51,6 +55,8 @@ public final class Drain {
             seconds += backlog / rate;
         }
         run.record(RATE, Samples.of(rates).median());
+        run.record("slowest round", Collections.min(rates));
+        run.record("fastest round", Collections.max(rates));
         run.record("backlog", backlog);
         return total;
     }
