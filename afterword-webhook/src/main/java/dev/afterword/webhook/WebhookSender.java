@@ -46,7 +46,7 @@ final class WebhookSender implements Sender {
     @Override
     public Capacity capacity() {
         return settings.factory == null
-                ? new Capacity(IN_FLIGHT, IN_FLIGHT, 1, settings.timeout)
+                ? new Capacity(IN_FLIGHT, IN_FLIGHT, Capacity.NEVER_BLOCKS, settings.timeout)
                 : new Capacity(IN_FLIGHT, 1, Integer.MAX_VALUE, settings.timeout);
     }
 

@@ -24,6 +24,7 @@ final class Hints {
     private final Map<String, Instant> lowered = new ConcurrentHashMap<>();
     private final AtomicBoolean forgotten = new AtomicBoolean();
     private Map<String, Instant> hints = Map.of();
+    private Instant sealedUpTo = Instant.EPOCH;
     private long lastClaim = System.nanoTime();
     private long lastFurther = lastClaim;
     private long lastEverywhere = lastClaim;
@@ -51,10 +52,11 @@ final class Hints {
         return from;
     }
 
-    /** Notes the oldest ready parcel that a claim saw in each queue. */
-    void update(List<Demand.Want> wants, Map<String, Instant> oldest, Instant now) {
+    /** Notes the oldest ready parcel that a claim saw in each queue. A long seal's parcels are dated from its start. */
+    void update(List<Demand.Want> wants, Map<String, Instant> oldest, Instant now, boolean sealing) {
+        sealedUpTo = sealing ? sealedUpTo : now;
         hints = new HashMap<>();
-        wants.forEach(want -> hints.put(want.queue(), earlier(now, oldest.getOrDefault(want.queue(), now))));
+        wants.forEach(want -> hints.put(want.queue(), earlier(sealedUpTo, oldest.getOrDefault(want.queue(), now))));
         lastClaim = System.nanoTime();
     }
 

@@ -109,7 +109,7 @@ final class LogClaims implements Claims {
                 }
             }
             sealAhead.after(sealed.count);
-            hints.update(demand.wants(), oldest, sealed.now);
+            hints.update(demand.wants(), oldest, sealed.now, sealed.more);
             int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
             lastHigh = sealed.high;
             return new Harvest(
@@ -205,6 +205,11 @@ final class LogClaims implements Claims {
     @Override
     public List<String> queues() {
         return database.query(QUEUES, row -> row.getString(1));
+    }
+
+    @Override
+    public void lookEverywhereNext() {
+        hints.forget();
     }
 
     @Override

@@ -18,7 +18,7 @@ final class Crew {
     private boolean oneOnItsWay;
 
     Crew(int most) {
-        this.most = most;
+        this.most = Math.max(1, most);
     }
 
     /** Whether the caller should now submit a worker. */

@@ -102,15 +102,19 @@ public final class Engine {
     /** Claims on the caller's thread until a pass that began with nothing in hand finds nothing. */
     public Relay.Drained drain() {
         settling.start(true);
+        boolean found = false;
         while (!Thread.currentThread().isInterrupted()) {
             String problem = settling.problem();
             if (problem != null) {
                 throw new AfterwordException("Could not record outcomes: " + problem);
             }
-            boolean wasIdle = routes.runners().stream().allMatch(QueueRunner::isIdle);
+            boolean mayEnd = !found && routes.runners().stream().allMatch(QueueRunner::isIdle);
+            if (mayEnd) {
+                claims.lookEverywhereNext();
+            }
             Harvest harvest = poller.pass(true).harvest();
-            boolean found = !harvest.claims().isEmpty() || harvest.more() || harvest.arrivals() > 0;
-            if (wasIdle && !found) {
+            found = !harvest.claims().isEmpty() || harvest.more() || harvest.arrivals() > 0;
+            if (mayEnd && !found) {
                 break;
             }
             context.poller().await(Math.min(DRAIN_PAUSE, poller.untilHungry(found ? 0 : DRAIN_PAUSE)));

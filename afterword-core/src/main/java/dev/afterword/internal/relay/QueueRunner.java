@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.Durations;
 import dev.afterword.Outcome;
 import dev.afterword.Relay;
+import dev.afterword.destination.Capacity;
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Demand;
 import dev.afterword.internal.store.Harvest;
@@ -270,7 +271,8 @@ final class QueueRunner {
             Worker worker = requireNonNull(attempt.worker);
             callWorker = !(worker.thread == Thread.currentThread() && worker.isSending(attempt)) && needsWorker(now);
         }
-        if (callWorker) {
+        boolean sendHere = callWorker && !timedOut && route.capacity().threads() == Capacity.NEVER_BLOCKS;
+        if (callWorker && !sendHere) {
             submitWorker();
         }
         if (timedOut) {
@@ -284,6 +286,9 @@ final class QueueRunner {
         if (breakerChanged) {
             context.events().breakerChanged(queue, breakerError);
             context.heartbeat().raise();
+        }
+        if (sendHere) {
+            new Worker(this).run();
         }
     }
 

@@ -18,6 +18,9 @@ public interface Claims {
     /** The names of the queues that may have messages, for routes with a pattern. */
     List<String> queues();
 
+    /** Makes the next claim take no shortcut, so that it finds nothing only if nothing is due. */
+    void lookEverywhereNext();
+
     /** How to be woken by a commit, if this store can do that. */
     default WakeUps wakeUps(Runnable onWake) {
         return WakeUps.NONE;

@@ -84,6 +84,11 @@ final class TableClaims implements Claims {
         });
     }
 
+    @Override
+    public void lookEverywhereNext() {
+        survey.lookAtAllNext();
+    }
+
     private Set<String> paused() {
         if (!schemaInstalled && System.nanoTime() - lookForSchemaAt >= 0) {
             schemaInstalled = new SharedState(database).installed();

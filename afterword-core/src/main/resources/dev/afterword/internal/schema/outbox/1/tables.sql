@@ -71,7 +71,8 @@ create table afterword.parcel (
     error text,
     cause text collate "C" -- what dead letters are grouped by
 ) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
-create index parcel_ready on afterword.parcel (queue, priority desc, ready_at, lower(seqs)) where ready_at is not null;
+create index parcel_ready on afterword.parcel (queue, priority desc, ready_at, lower(seqs))
+    include (due_at, size, slot) where ready_at is not null;
 create index parcel_lane on afterword.parcel (queue, slot, key, place, lower(seqs)) where slot is not null;
 create index parcel_in_lane on afterword.parcel (queue) where slot is not null and dead_at is null;
 -- With these, dead letters are counted and grouped without reading them.
