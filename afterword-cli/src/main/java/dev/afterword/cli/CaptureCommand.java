@@ -1,0 +1,35 @@
+package dev.afterword.cli;
+
+import dev.afterword.Capture;
+import dev.afterword.config.CaptureConfig;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "capture", synopsisSubcommandLabel = "COMMAND", description = "Manage capture from the WAL.")
+final class CaptureCommand {
+    static Capture capture(CaptureConfig config, DatabaseUrl outbox) {
+        DatabaseUrl source =
+                config.url() == null ? outbox : DatabaseUrl.parse(config.url().reveal(), null);
+        return config.from(source.jdbc(List.of()));
+    }
+
+    @Command(name = "remove", description = "Drop the slot and the publication of the capture in --config.")
+    static final class Remove extends DatabaseCommand {
+        Remove(SharedOptions shared) {
+            super(shared);
+        }
+
+        @Override
+        int run(Session session) {
+            CaptureConfig config = session.settings().capture();
+            if (config == null) {
+                throw new IllegalArgumentException("Give --config with a file that has the `capture` to remove");
+            }
+            terminal.line(
+                    session.outbox().removeCapture(capture(config, shared.database()))
+                            ? "Removed the slot and the publication of " + config.table() + "."
+                            : config.table() + " has no slot or publication to remove.");
+            return Main.FINE;
+        }
+    }
+}

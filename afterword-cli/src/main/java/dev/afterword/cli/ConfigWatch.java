@@ -1,0 +1,125 @@
+package dev.afterword.cli;
+
+import dev.afterword.config.ConfigFile;
+import dev.afterword.config.RelayConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the settings again on SIGHUP, and when the file or one of its secret files changes. */
+final class ConfigWatch implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigWatch.class);
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+
+    private final Path file;
+    private final Map<String, String> environment;
+    private final Semaphore hangUps = new Semaphore(0);
+    private final RelayConfig first;
+    private Set<Path> sources;
+    private Map<Path, String> loaded;
+    private @Nullable String refusal;
+    private volatile boolean closed;
+
+    ConfigWatch(Path file, Map<String, String> environment) {
+        this.file = file;
+        this.environment = environment;
+        ConfigFile read = ConfigFile.read(file, environment);
+        first = read.config();
+        sources = read.sources();
+        // Nothing counts as loaded, so the first look also finds what changed while this was read.
+        loaded = Map.of();
+    }
+
+    RelayConfig first() {
+        return first;
+    }
+
+    /** From now on a SIGHUP ends nothing, and is acted on once the watch has started. */
+    void catchHangUps() {
+        Signals.on("HUP", hangUps::release);
+    }
+
+    /** Hands on each new set of settings, on a thread of its own. If that throws, the old ones count as in use. */
+    void start(Consumer<RelayConfig> apply) {
+        // A pipe can be read only once.
+        if (Files.isRegularFile(file)) {
+            var thread = new Thread(() -> watch(apply), "afterword-reload");
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    private void watch(Consumer<RelayConfig> apply) {
+        RelayConfig current = first;
+        Map<Path, String> before = stamps();
+        try {
+            while (true) {
+                boolean asked = hangUps.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+                if (closed) {
+                    return;
+                }
+                Map<Path, String> now = stamps();
+                // A file that is still being written can be valid and wrong, so it must have stood still for a look.
+                if (asked || (now.equals(before) && !now.equals(loaded))) {
+                    current = reload(current, apply, asked, now);
+                }
+                before = now;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private RelayConfig reload(
+            RelayConfig current, Consumer<RelayConfig> apply, boolean asked, Map<Path, String> stamps) {
+        try {
+            ConfigFile read = ConfigFile.read(file, environment);
+            sources = read.sources();
+            if (asked || refusal != null || !read.config().equals(current)) {
+                apply.accept(read.config());
+            }
+            loaded = stamps;
+            refusal = null;
+            return read.config();
+        } catch (RuntimeException e) {
+            // It is tried again at each look, since the cause may be a file or a server that is not watched.
+            if (!closed && (asked || !Objects.equals(refusal, e.getMessage()))) {
+                LOG.error("The new settings are refused, and the old ones stay: {}", e.getMessage());
+            }
+            loaded = Map.of();
+            refusal = String.valueOf(e.getMessage());
+            return current;
+        }
+    }
+
+    private Map<Path, String> stamps() {
+        return sources.stream().collect(Collectors.toMap(source -> source, ConfigWatch::stamp));
+    }
+
+    // Through links, which is how Kubernetes swaps a mounted secret.
+    private static String stamp(Path source) {
+        try {
+            var attributes = Files.readAttributes(source, BasicFileAttributes.class);
+            return attributes.lastModifiedTime() + " " + attributes.size() + " " + attributes.fileKey();
+        } catch (IOException e) {
+            return "unreadable";
+        }
+    }
+}

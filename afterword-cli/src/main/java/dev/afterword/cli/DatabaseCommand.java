@@ -1,0 +1,36 @@
+package dev.afterword.cli;
+
+import dev.afterword.Outbox;
+import dev.afterword.admin.Admin;
+import dev.afterword.config.RelayConfig;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+
+/** A command that connects, does one thing and ends. */
+@Command(sortOptions = false, abbreviateSynopsis = true)
+abstract class DatabaseCommand implements Callable<Integer> {
+    final SharedOptions shared;
+    final Terminal terminal;
+
+    DatabaseCommand(SharedOptions shared) {
+        this.shared = shared;
+        terminal = shared.terminal();
+    }
+
+    /** What a command works on. The admin looks behind the destinations of {@code --config}. */
+    record Session(RelayConfig settings, Outbox outbox, Admin admin) {}
+
+    /** Returns the exit code. */
+    abstract int run(Session session) throws IOException, InterruptedException;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        RelayConfig settings = shared.settings();
+        try (var pool = Connections.forCommand(shared.database());
+                var senders = settings.openSenders()) {
+            Outbox outbox = shared.outbox(settings, pool);
+            return run(new Session(settings, outbox, settings.admin(outbox).withSenders(senders::all)));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.afterword.cli;
+
+import dev.afterword.Durations;
+import dev.afterword.Outbox;
+import dev.afterword.RateLimit;
+import dev.afterword.Relay;
+import dev.afterword.RouteOptions;
+import dev.afterword.config.ConfigException;
+import dev.afterword.config.RelayConfig;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "relay",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Deliver the queues of --config until stopped.")
+final class RelayCommand implements Callable<Integer> {
+    private static final Logger LOG = LoggerFactory.getLogger(RelayCommand.class);
+
+    @Option(names = "--check", description = "Only check the file; needs no database.")
+    boolean check;
+
+    private final SharedOptions shared;
+
+    RelayCommand(SharedOptions shared) {
+        this.shared = shared;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (shared.config == null) {
+            throw new IllegalArgumentException("The relay needs its queues: give --config FILE");
+        }
+        try (var watch = new ConfigWatch(shared.config, shared.environment())) {
+            RelayConfig config = withQueues(watch.first());
+            if (check) {
+                printRoutes(config);
+            } else {
+                serve(config, watch);
+            }
+        }
+        return Main.FINE;
+    }
+
+    private void serve(RelayConfig config, ConfigWatch watch) throws InterruptedException {
+        DatabaseUrl url = shared.database();
+        var stop = new CountDownLatch(1);
+        Signals.onStop(stop::countDown);
+        watch.catchHangUps();
+        var routes = new LiveRoutes();
+        try (var pool = Connections.forService(url)) {
+            Outbox outbox = shared.outbox(config, pool);
+            Relay.Builder builder = config.relay(outbox);
+            if (config.capture() != null) {
+                builder.capture(CaptureCommand.capture(config.capture(), url));
+            }
+            try (var monitors = new Monitors(config.admin(outbox).withSenders(routes::senders), shared.terminal())) {
+                monitors.expect(builder);
+                monitors.use(config.http(), config.alerts());
+                if (!Connections.awaitServer(url, stop)) {
+                    return;
+                }
+                try (Relay relay = builder.start()) {
+                    routes.apply(config, relay, () -> {});
+                    monitors.started(relay);
+                    watch.start(next -> reload(config, withQueues(next), routes, relay, monitors));
+                    LOG.info(
+                            "Relaying {} from {}",
+                            Terminal.count(config.queues().size(), "route"),
+                            url);
+                    stop.await();
+                    watch.close();
+                    LOG.info("Stopping: attempts in flight may finish, and the rest is handed back");
+                }
+            }
+        }
+        LOG.info("Stopped");
+    }
+
+    private static void reload(RelayConfig first, RelayConfig next, LiveRoutes routes, Relay relay, Monitors monitors) {
+        // Routes meant for another store must not be given this one's messages.
+        if (!Objects.equals(first.schema(), next.schema()) || !Objects.equals(first.table(), next.table())) {
+            throw new ConfigException("", "schema and table change only with a restart");
+        }
+        int changed = routes.apply(next, relay, () -> monitors.use(next.http(), next.alerts()));
+        LOG.info("Reloaded the settings: {} changed", Terminal.count(changed, "route"));
+        if (!fixed(first).equals(fixed(next))) {
+            LOG.warn("Only queues, defaults, rates, http and alerts are reloaded; the other changes need a restart");
+        }
+    }
+
+    private static List<@Nullable Object> fixed(RelayConfig config) {
+        return Arrays.asList(
+                config.lease(),
+                config.retention(),
+                config.shutdownGrace(),
+                config.pollInterval(),
+                config.wakeUps(),
+                config.memory(),
+                config.inboxMemory(),
+                config.capture());
+    }
+
+    private RelayConfig withQueues(RelayConfig config) {
+        if (config.queues().isEmpty()) {
+            throw new ConfigException(
+                    String.valueOf(shared.config), "queues: name at least one queue, with its destination");
+        }
+        return config;
+    }
+
+    private void printRoutes(RelayConfig config) {
+        var table = new Table("QUEUE", "DESTINATION", "ATTEMPTS", "OVER", "RATE");
+        for (String name : config.queues().keySet()) {
+            RouteOptions options = config.options(name);
+            RateLimit rate = options.rate();
+            table.row(
+                    name,
+                    config.destination(name).orElseThrow(),
+                    options.retry().attempts(),
+                    options.retry().total(),
+                    rate == null
+                            ? null
+                            : rate.attempts() + "/" + Durations.format(rate.period())
+                                    + (rate.name() == null ? "" : " shared as " + rate.name()));
+        }
+        table.print(shared.terminal());
+    }
+}

@@ -1,0 +1,5 @@
+/** A small shop, its relay and its printer, taken through three failures with real processes. */
+@NullMarked
+package dev.afterword.cli.demo;
+
+import org.jspecify.annotations.NullMarked;
