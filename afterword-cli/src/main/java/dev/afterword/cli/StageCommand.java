@@ -1,6 +1,5 @@
 package dev.afterword.cli;
 
-import java.util.regex.Pattern;
 import dev.afterword.AfterwordException;
 import dev.afterword.Draft;
 import dev.afterword.Message;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -177,7 +177,8 @@ final class StageCommand extends DatabaseCommand {
             }
             // Staging counts lines from the start of the payload.
             long first = batch.get(0).line();
-            String problem = AT_LINE.matcher(String.valueOf(e.getMessage())).replaceFirst(at -> "at line " + (first - 1 + Long.parseLong(at.group(1))));
+            String problem = AT_LINE.matcher(String.valueOf(e.getMessage()))
+                    .replaceFirst(at -> "at line " + (first - 1 + Long.parseLong(at.group(1))));
             throw new AfterwordException("line " + first + ": " + problem, e);
         }
     }

@@ -64,9 +64,14 @@ final class Yaml {
                 .orElse("");
         String problem = String.valueOf(e.getProblem());
         int nearby = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
-        int noBreak = yaml.lines().limit(nearby).map(text -> text.contains(":\u00a0")).toList().indexOf(true);
+        int noBreak = yaml.lines()
+                .limit(nearby)
+                .map(text -> text.contains(":\u00a0"))
+                .toList()
+                .indexOf(true);
         if (noBreak >= 0) {
-            return "on line " + (noBreak + 1) + ", a no-break space follows a colon, as after copying from a web page; type a plain space";
+            return "on line " + (noBreak + 1)
+                    + ", a no-break space follows a colon, as after copying from a web page; type a plain space";
         }
         if (problem.contains("alias") || String.valueOf(e.getContext()).contains("alias")) {
             return "a * begins an alias, and there is no such anchor; put a name or value that begins with * in quotes";

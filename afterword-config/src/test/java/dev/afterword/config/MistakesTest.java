@@ -94,7 +94,8 @@ class MistakesTest extends WithFile {
         assertThatThrownBy(() -> read("queues:\n\ta: {}"))
                 .hasMessageContaining("relay.yaml:2:1")
                 .hasMessageContaining("a tab");
-        assertThatThrownBy(() -> read("lease:\u00a01s\nretention: 1d")).hasMessageContaining("on line 1, a no-break space");
+        assertThatThrownBy(() -> read("lease:\u00a01s\nretention: 1d"))
+                .hasMessageContaining("on line 1, a no-break space");
         assertThatThrownBy(() -> read("lease: 1s\n---\nlease: 2s")).hasMessageContaining("a second document");
         assertThatThrownBy(() -> read("# caf\u00e9\nlease: 1s".getBytes(ISO_8859_1)))
                 .hasMessageContaining("is not UTF-8");

@@ -1,6 +1,7 @@
 package dev.afterword.destinations;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.afterword.brokers.KafkaBroker;
 import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.Tools;
@@ -26,7 +27,8 @@ class CommandLineTest {
         String name = scene.queue.name();
         var topic = scene.db.closing(new KafkaTarget(name, Map.of()));
         var rabbit = scene.db.closing(new RabbitTarget(name));
-        Files.writeString(folder.resolve("relay.yaml"), """
+        Files.writeString(
+                folder.resolve("relay.yaml"), """
                 queues:
                   to.kafka:
                     kafka:
@@ -41,12 +43,19 @@ class CommandLineTest {
                 """.formatted(topic.broker.saslServers(), name, rabbit.broker.url()));
         Files.writeString(folder.resolve("order.json"), "\"é\"\n");
 
-        assertThat(afterword("stage", "to.kafka", "order.json", "--key", "é").process().waitFor()).isZero();
-        assertThat(afterword("stage", "to.rabbit", "order.json").process().waitFor()).isZero();
+        assertThat(afterword("stage", "to.kafka", "order.json", "--key", "é")
+                        .process()
+                        .waitFor())
+                .isZero();
+        assertThat(afterword("stage", "to.rabbit", "order.json").process().waitFor())
+                .isZero();
         ChildProcess relay = afterword("relay", "--config", "relay.yaml");
         scene.awaitCount("completed", 2);
 
-        assertThat(topic.records()).singleElement().satisfies(record -> assertThat(List.of(record.key(), record.value())).containsExactly("é", "\"é\""));
+        assertThat(topic.records())
+                .singleElement()
+                .satisfies(record ->
+                        assertThat(List.of(record.key(), record.value())).containsExactly("é", "\"é\""));
         assertThat(rabbit.arrivals()).extracting(Target.Arrival::payload).containsExactly("\"é\"");
         ChildProcess doctor = afterword("doctor", "--config", "relay.yaml");
         assertThat(doctor.process().waitFor()).as(doctor.output()).isZero();
@@ -57,9 +66,15 @@ class CommandLineTest {
 
     // Through a shell, so that the arguments are UTF-8 whatever this JVM's locale.
     private ChildProcess afterword(String... arguments) throws IOException {
-        Path script = Files.writeString(Files.createTempFile(folder, "run", ".sh"), "exec \"$1\" " + String.join(" ", arguments));
-        var command = new ProcessBuilder("sh", script.toString(), Tools.checkout().resolve("bin/afterword").toString()).directory(folder.toFile());
-        command.environment().putAll(Map.of("AFTERWORD_URL", scene.db.url(), "KAFKA_PASSWORD", KafkaBroker.PASSWORD, "LC_ALL", "C"));
+        Path script = Files.writeString(
+                Files.createTempFile(folder, "run", ".sh"), "exec \"$1\" " + String.join(" ", arguments));
+        var command = new ProcessBuilder(
+                        "sh",
+                        script.toString(),
+                        Tools.checkout().resolve("bin/afterword").toString())
+                .directory(folder.toFile());
+        command.environment()
+                .putAll(Map.of("AFTERWORD_URL", scene.db.url(), "KAFKA_PASSWORD", KafkaBroker.PASSWORD, "LC_ALL", "C"));
         return scene.db.closing(new ChildProcess(command));
     }
 }
