@@ -41,6 +41,7 @@ public final class Namastack implements Contender {
         context = Boot.start(
                 run.pool(),
                 List.of(receiver),
+                "spring.autoconfigure.exclude=dev.afterword.spring.AfterwordAutoConfiguration",
                 "spring.threads.virtual.enabled=true",
                 "namastack.outbox.processing.executor-concurrency-limit=30",
                 "namastack.outbox.processing.executor-core-pool-size=30",

@@ -16,6 +16,7 @@ public final class Workloads {
                         Brokers.all(),
                         Tables.all(),
                         Writes.all(),
+                        Starter.all(),
                         BullMqs.all(),
                         Costs.all(),
                         Backlogs.all(),
