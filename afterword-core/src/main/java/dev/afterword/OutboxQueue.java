@@ -7,7 +7,8 @@ import dev.afterword.internal.Limits;
 /**
  * A queue's name and the type of its payloads. Nothing needs registering: a queue exists once a message names it.
  *
- * @param name up to 200 letters, digits and {@code . _ - : / @ { }}; in a route, {@code *} stands for any text
+ * @param name up to 200 letters, digits and {@code . _ - : / @ { }}, or on a table of your own any printable text; in
+ *     a route, {@code *} stands for any text
  */
 public record OutboxQueue<T>(String name, Class<T> type) {
     public OutboxQueue {

@@ -72,7 +72,7 @@ class LimitsTest {
         cases.put(() -> RAW.message("1 2".getBytes(UTF_8)), "more than one value");
         cases.put(() -> RAW.message(new byte[] {'"', (byte) 0xff, '"'}), "not UTF-8");
         cases.put(() -> nested(501), "nesting depth");
-        cases.put(() -> OutboxQueue.raw("has space").message(new byte[0]), "'has space' is not valid");
+        cases.put(() -> OutboxQueue.of("has space", Integer.class).message(1), "'has space' is not valid");
         cases.put(() -> OutboxQueue.raw("q".repeat(201)).message(new byte[0]), "1 to 200");
         cases.put(() -> OutboxQueue.raw("a.*").message(new byte[0]), "is a pattern");
         cases.put(() -> NUMBERS.message(1).withKey("k".repeat(501)), "from 1 to 500");

@@ -54,7 +54,7 @@ class MistakesTest extends WithFile {
             queues: [a]                                 | queues: expected names
             queues: {a: {}}                             | queues.a: name a destination
             queues: {a: {webhook: {}}}                  | queues.a.webhook.url: this setting is required
-            queues: {a b: {kafka: {servers: 'b:1'}}}    | queues.a b: The queue name 'a b' is not valid
+            queues: {' b': {kafka: {servers: 'b:1'}}}   | The queue name ' b' is not valid
             queues: {a: {kafka: {servers: 'b:1', properties: {acks: 1}}}} | queues.a.kafka.properties.acks:
             queues: {a: {webhook: {url: 'https://b', ca-file: relay.yaml}}} | is not a PEM file
             """)

@@ -25,7 +25,8 @@ public final class Limits {
     private static final int KEY_CHARACTERS = 500;
     private static final int HEADERS = 100;
     private static final int HEADER_BYTES = 32 << 10;
-    private static final Pattern ROUTE = Pattern.compile("[\\w.:/@{}*-]{1," + NAME_CHARACTERS + "}");
+    private static final Pattern ROUTE = Pattern.compile("(?! )[^\\p{Cc}\\p{Cs}]{1," + NAME_CHARACTERS + "}(?<! )");
+    private static final Pattern ROUTE_IN_LOG = Pattern.compile("[\\w.:/@{}*-]{1," + NAME_CHARACTERS + "}");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1," + NAME_CHARACTERS + "}");
     private static final Pattern CONTENT_TYPE = Pattern.compile("[!-~]+/[ -~]+");
     private static final Pattern SQL_NAME = Pattern.compile("[a-z_][a-z0-9_]{0,39}");
@@ -43,6 +44,14 @@ public final class Limits {
     public static void checkRoute(String name) {
         requireNonNull(name, "The queue name is null");
         if (!ROUTE.matcher(name).matches()) {
+            throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
+                    + NAME_CHARACTERS + " characters, with no control character and no space at either end");
+        }
+    }
+
+    /** Afterword's own tables take fewer names than a table of the user's, whose names exist already. */
+    public static void checkInLog(String name) {
+        if (!ROUTE_IN_LOG.matcher(name).matches()) {
             throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
                     + NAME_CHARACTERS + " letters, digits and . _ - : / @ { }");
         }

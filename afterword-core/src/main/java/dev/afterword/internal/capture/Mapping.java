@@ -159,6 +159,7 @@ final class Mapping {
             String name = new String(required(Role.QUEUE), UTF_8);
             if (!validQueues.contains(name)) {
                 Limits.checkQueue(name);
+                Limits.checkInLog(name);
                 if (validQueues.size() < MOST_REMEMBERED) {
                     validQueues.add(name);
                 }

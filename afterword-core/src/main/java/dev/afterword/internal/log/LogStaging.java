@@ -2,6 +2,7 @@ package dev.afterword.internal.log;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.Draft;
+import dev.afterword.internal.Limits;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
@@ -46,6 +47,7 @@ final class LogStaging {
     }
 
     List<UUID> stage(Connection tx, List<Encoded> messages) throws SQLException {
+        messages.forEach(message -> Limits.checkInLog(message.draft().queue()));
         try {
             return messages.size() == 1 ? stageOne(tx, messages.get(0)) : stageMany(tx, messages);
         } catch (SQLException e) {
