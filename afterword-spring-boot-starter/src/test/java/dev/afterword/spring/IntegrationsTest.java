@@ -16,6 +16,8 @@ import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import io.opentelemetry.sdk.trace.export.SpanExporter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -44,9 +46,10 @@ class IntegrationsTest {
 
         @Bean
         OpenTelemetry telemetry() {
-            return OpenTelemetrySdk.builder()
-                    .setTracerProvider(SdkTracerProvider.builder().build())
-                    .build();
+            // With no processor, newer versions of the SDK make no spans.
+            var discard = SimpleSpanProcessor.create(SpanExporter.composite());
+            var tracers = SdkTracerProvider.builder().addSpanProcessor(discard).build();
+            return OpenTelemetrySdk.builder().setTracerProvider(tracers).build();
         }
 
         @OutboxHandler("order.paid")
