@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param failures how often the consumer refuses it; as many as there are attempts make it a dead letter first
  */
 record Event(long serial, @Nullable String key, int failures) {
-    static final OutboxQueue<Event> QUEUE = OutboxQueue.of("events", Event.class);
+    static final OutboxQueue<Event> SINGLY = OutboxQueue.of("singly", Event.class);
+    static final OutboxQueue<Event> IN_BATCHES = OutboxQueue.of("in-batches", Event.class);
     static final int ATTEMPTS = 6;
 }

@@ -48,6 +48,18 @@ final class Ledger {
         TestDatabase.execute(tx, "insert into effect values (?)", id);
     }
 
+    /** The same for many, through the inbox's SQL function. Returns how many were no repeats. */
+    static int effectsOnce(Connection tx, String consumer, List<Arrival> arrivals) throws SQLException {
+        return TestDatabase.execute(
+                        tx,
+                        "insert into effect select id::uuid from unnest(?::text[]) id where afterword.first_time(?, id) returning 1",
+                        arrivals.stream()
+                                .map(arrival -> arrival.id().toString())
+                                .toArray(String[]::new),
+                        consumer)
+                .size();
+    }
+
     static Findings check(DataSource source) throws SQLException {
         try (Connection connection = source.getConnection()) {
             var counts =

@@ -30,7 +30,7 @@ final class Operator {
             // Just as they are about to be pruned, so that the two race.
             Instant then = Instant.now().minusSeconds(2);
             Selection some =
-                    Selection.sentMessages().inQueue(Event.QUEUE.name()).between(then.minus(MOMENT), then);
+                    Selection.sentMessages().inQueue(Event.IN_BATCHES.name()).between(then.minus(MOMENT), then);
             var pruning = CompletableFuture.runAsync(() -> admin.prune(Duration.ofSeconds(2), null));
             sent.addAndGet(admin.replay(some, Replay.DEFAULT).messages());
             pruning.exceptionally(databaseIsAway -> null).join();

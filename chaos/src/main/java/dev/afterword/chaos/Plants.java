@@ -2,7 +2,6 @@ package dev.afterword.chaos;
 
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Faults that the checker must catch: one message is dropped, and one is held back until the next of its key. */
@@ -10,8 +9,6 @@ final class Plants {
     private boolean toDrop;
     private boolean toHold;
     private @Nullable Arrival held;
-
-    record Arrival(UUID id, Event event) {}
 
     Plants(boolean planted) {
         toDrop = planted;

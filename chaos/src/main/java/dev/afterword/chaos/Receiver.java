@@ -11,18 +11,27 @@ import dev.afterword.testsupport.Tools;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** The consumer: a webhook endpoint that has each event's effect through the inbox. */
+/** The consumer: it takes events by webhook and in batches, and has their effects through the inbox. */
 final class Receiver implements AutoCloseable {
+    static final String BATCHES = "/batches";
+
+    private static final String NAME = "chaos";
+
+    private final DataSource source;
     private final int port = Tools.freePort();
     private final ExecutorService threads = Executors.newFixedThreadPool(12);
     private final Inbox inbox;
@@ -35,6 +44,7 @@ final class Receiver implements AutoCloseable {
     Receiver(DataSource source, Progress progress, Plants plants) throws IOException {
         // Otherwise each reply waits for a delayed acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
+        this.source = source;
         this.progress = progress;
         this.plants = plants;
         inbox = Inbox.on(source);
@@ -52,7 +62,8 @@ final class Receiver implements AutoCloseable {
 
     void start() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 128);
-        server.createContext("/", this::answer);
+        server.createContext("/", this::answerOne);
+        server.createContext(BATCHES, this::answerBatch);
         server.setExecutor(threads);
         server.start();
     }
@@ -67,30 +78,53 @@ final class Receiver implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private void answer(HttpExchange exchange) throws IOException {
+    private void answerOne(HttpExchange exchange) throws IOException {
         try (exchange) {
-            var event = (Event)
-                    JsonCodec.standard().decode(exchange.getRequestBody().readAllBytes(), Event.class);
             var id = UUID.fromString(exchange.getRequestHeaders().getFirst("webhook-id"));
-            exchange.sendResponseHeaders(consume(new Plants.Arrival(id, event)) ? 204 : 500, -1);
+            List<Boolean> taken = consume(List.of(new Arrival(id, read(exchange, Event.class))));
+            exchange.sendResponseHeaders(taken.get(0) ? 204 : 500, -1);
         }
     }
 
-    private boolean consume(Plants.Arrival arrival) {
-        Event event = arrival.event();
-        if (event.failures() > 0 && refusals.merge(event.serial(), 1, Integer::sum) <= event.failures()) {
-            return false;
+    private void answerBatch(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            byte[] reply = JsonCodec.standard().encode(consume(List.of(read(exchange, Arrival[].class))));
+            exchange.sendResponseHeaders(200, reply.length);
+            exchange.getResponseBody().write(reply);
         }
+    }
+
+    private static <T> T read(HttpExchange exchange, Class<T> type) throws IOException {
+        return type.cast(JsonCodec.standard().decode(exchange.getRequestBody().readAllBytes(), type));
+    }
+
+    /** For each, whether its effect is committed. */
+    private List<Boolean> consume(List<Arrival> arrivals) {
+        var accepted = arrivals.stream().filter(this::accepts).collect(Collectors.toCollection(LinkedHashSet::new));
+        List<Arrival> acted = accepted.stream()
+                .flatMap(arrival -> plants.instead(arrival).stream())
+                .toList();
         try {
-            for (Plants.Arrival next : plants.instead(arrival)) {
-                if (!inbox.once("chaos", next.id().toString(), tx -> Ledger.effect(tx, next.id()))) {
-                    duplicates.incrementAndGet();
-                }
-            }
-            progress.ended(event.serial());
-            return true;
+            duplicates.addAndGet(acted.size() - act(acted));
+            accepted.forEach(arrival -> progress.ended(arrival.event().serial()));
         } catch (SQLException | AfterwordException databaseIsAway) {
-            return false;
+            accepted.clear();
+        }
+        return arrivals.stream().map(accepted::contains).toList();
+    }
+
+    private boolean accepts(Arrival arrival) {
+        Event event = arrival.event();
+        return event.failures() == 0 || refusals.merge(event.serial(), 1, Integer::sum) > event.failures();
+    }
+
+    private int act(List<Arrival> arrivals) throws SQLException {
+        if (arrivals.size() == 1) {
+            UUID id = arrivals.get(0).id();
+            return inbox.once(NAME, id.toString(), tx -> Ledger.effect(tx, id)) ? 1 : 0;
+        }
+        try (Connection connection = source.getConnection()) {
+            return Ledger.effectsOnce(connection, NAME, arrivals);
         }
     }
 }

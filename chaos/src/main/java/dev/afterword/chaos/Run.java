@@ -24,7 +24,7 @@ import org.awaitility.core.ConditionTimeoutException;
 final class Run implements Callable<Report> {
     private static final int WRITERS = 4;
     /** Writers wait while this many messages are on their way. */
-    private static final int MOST_UNDERWAY = 4000;
+    private static final int MOST_UNDERWAY = 8000;
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final String UNFINISHED = "select count(*) from %s where status <> 'completed'";

@@ -15,7 +15,7 @@ import javax.sql.DataSource;
 /** Business transactions that stage messages and write them into the ledger. One in ten rolls back. */
 final class Writer {
     private static final int KEYS = 100;
-    private static final int MOST_IN_A_TRANSACTION = 16;
+    private static final int MOST_IN_A_TRANSACTION = 32;
 
     private final int number;
     private final Random random;
@@ -67,11 +67,12 @@ final class Writer {
         int kind = random.nextInt(100);
         int luck = random.nextInt(2000);
         int failures = luck == 0 ? Event.ATTEMPTS : luck < 40 ? 1 + luck % 2 : 0;
-        String key = onLog && kind < 40 ? number + "-" + random.nextInt(KEYS) : null;
+        int lot = random.nextInt(KEYS);
+        String key = onLog && kind < 40 ? number + "-" + lot : null;
         boolean delayed = onLog && kind >= 95;
         var event = new Event(progress.nextSerial(), key, failures);
         progress.staged(event.serial(), key == null && !delayed && failures == 0);
-        Draft draft = Event.QUEUE.message(event);
+        Draft draft = (lot < KEYS / 20 ? Event.SINGLY : Event.IN_BATCHES).message(event);
         if (key != null) {
             return draft.withKey(key);
         }
