@@ -1,9 +1,13 @@
 package dev.afterword.chaos;
 
+import static org.awaitility.Awaitility.await;
+
+import dev.afterword.AfterwordException;
 import dev.afterword.JsonCodec;
 import dev.afterword.Message;
 import dev.afterword.Outbox;
 import dev.afterword.Outcome;
+import dev.afterword.Relay;
 import dev.afterword.RetryPolicy;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
@@ -35,13 +39,16 @@ public final class RelayMain {
         URI consumer = URI.create("http://127.0.0.1:" + arguments[2]);
         var options = RouteOptions.DEFAULT.withRetry(
                 new RetryPolicy(Event.ATTEMPTS, Duration.ofMillis(20), Duration.ofSeconds(1)));
-        outbox.relay()
+        Relay.Builder relay = outbox.relay()
                 .lease(LEASE)
                 .retention(Duration.ofSeconds(5))
                 .route(Route.to(Event.SINGLY, Webhook.to(consumer)).with(options.withConcurrency(4)))
                 .route(Route.inBatches(Event.IN_BATCHES, new RelayMain(consumer)::post)
-                        .with(options.withConcurrency(200)))
-                .start();
+                        .with(options.withConcurrency(200)));
+        // The database may be in the middle of a fault.
+        await().forever()
+                .ignoreException(AfterwordException.class)
+                .until(() -> relay.start().health().running());
     }
 
     private List<Outcome> post(List<Message<Event>> messages) throws InterruptedException {
