@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param lease how long a dead relay's messages wait for another; 30s by default
  * @param retention how long sent messages stay for replay; 7d by default, and for ever in a table of your own
  * @param shutdownGrace how long a stop waits for attempts in flight; 20s by default
- * @param pollInterval how often a sleeping relay looks for messages; 500ms by default
+ * @param pollInterval how often a sleeping relay looks for messages; 1s by default
  * @param wakeUps whether commits wake the relay; on by default
  * @param memory roughly the most bytes of messages that the relay holds; 32MiB by default
  * @param inboxMemory how long receivers remember ids, which limits a replay; 30d by default

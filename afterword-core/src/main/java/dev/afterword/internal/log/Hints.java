@@ -21,6 +21,11 @@ final class Hints {
     private static final long EVERYWHERE_EVERY = Duration.ofSeconds(30).toNanos();
     private static final long IDLE = Duration.ofMillis(80).toNanos();
 
+    // Looking everywhere gets slower as the snapshot ages, so it rests for a multiple of the time that it took.
+    private static final int IDLE_RESTS = 20;
+    private static final int BUSY_RESTS = 500;
+    private static final long LONGEST = Duration.ofMillis(500).toNanos();
+
     private final Map<String, Instant> lowered = new ConcurrentHashMap<>();
     private final AtomicBoolean forgotten = new AtomicBoolean();
     private Map<String, Instant> hints = Map.of();
@@ -28,12 +33,18 @@ final class Hints {
     private long lastClaim = System.nanoTime();
     private long lastFurther = lastClaim;
     private long lastEverywhere = lastClaim;
+    private long everywhereTook;
+    private boolean everywhere;
 
     /** For each queue, the epoch second from which to look. */
     double[] take(List<Demand.Want> wants) {
         long now = System.nanoTime();
         var from = new double[wants.size()];
-        if (forgotten.getAndSet(false) || now - lastClaim > IDLE || now - lastEverywhere > EVERYWHERE_EVERY) {
+        long rest = now - lastClaim > IDLE
+                ? IDLE_RESTS * everywhereTook
+                : Math.max(EVERYWHERE_EVERY, BUSY_RESTS * everywhereTook);
+        everywhere = forgotten.getAndSet(false) || now - lastEverywhere > rest;
+        if (everywhere) {
             lastEverywhere = now;
             lowered.clear();
             return from;
@@ -58,6 +69,7 @@ final class Hints {
         hints = new HashMap<>();
         wants.forEach(want -> hints.put(want.queue(), earlier(sealedUpTo, oldest.getOrDefault(want.queue(), now))));
         lastClaim = System.nanoTime();
+        everywhereTook = everywhere && !sealing ? Math.min(LONGEST, lastClaim - lastEverywhere) : everywhereTook;
     }
 
     /** A parcel this old may have become ready. Any thread may say so. */
