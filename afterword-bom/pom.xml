@@ -73,4 +73,17 @@
       </dependency>
     </dependencies>
   </dependencyManagement>
+
+  <!-- Only so that `mvn spotless:apply` works from the root; an import takes no plugins. -->
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

@@ -46,6 +46,7 @@ classpath_of() {
   if [ ! -f "$list" ] || [ -n "$(find "$root" \( -name target -o -name node_modules -o -name .git \) -prune -o \
     \( -name pom.xml -o -path '*/src/main/*' \) -newer "$list" -print -quit)" ]; then
     echo "Building $1" >&2
+    MAVEN_OPTS="${MAVEN_OPTS:-} -Djansi.noreset=true" \
     mvn --batch-mode --quiet --file "$root/pom.xml" -Dquick --projects "$1" --also-make compile \
       org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath \
       -DincludeScope=runtime -Dmdep.outputFile=target/classpath >&2 || return

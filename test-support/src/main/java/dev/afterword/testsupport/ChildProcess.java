@@ -9,14 +9,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A real process that a test can watch, freeze and kill. */
 public final class ChildProcess implements AutoCloseable {
+    private static final Set<Process> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+        // A run that is interrupted must leave none behind.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(Process::destroyForcibly)));
+    }
+
     private final Path log = Files.createTempFile("afterword-child", ".log");
     private final Process process;
 
     public ChildProcess(ProcessBuilder command) throws IOException {
         process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        OPEN.add(process);
     }
 
     /** Runs a main class in a new JVM, on this one's class path. */
@@ -62,6 +72,7 @@ public final class ChildProcess implements AutoCloseable {
     public void close() throws IOException {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         kill();
+        OPEN.remove(process);
         Files.deleteIfExists(log);
     }
 }

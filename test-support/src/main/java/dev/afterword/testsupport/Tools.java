@@ -12,6 +12,9 @@ import org.junit.jupiter.api.Assumptions;
 
 /** Programs that tests need from the machine. {@code bin/test} provides them. */
 public final class Tools {
+    /** Ahead of Debian's wrappers on the PATH, which insist on the system's own user and folders. */
+    private static final String RABBITMQ = "/usr/lib/rabbitmq/bin";
+
     private Tools() {}
 
     /** The root of this checkout. */
@@ -22,7 +25,7 @@ public final class Tools {
     /** Finds a program on the PATH, or else skips the test. */
     public static Path require(String program) {
         Optional<Path> found = Pattern.compile(File.pathSeparator)
-                .splitAsStream(System.getenv("PATH"))
+                .splitAsStream(String.join(File.pathSeparator, RABBITMQ, System.getenv("PATH"), "/usr/sbin"))
                 .map(folder -> Path.of(folder, program))
                 .filter(Files::isExecutable)
                 .findFirst();
