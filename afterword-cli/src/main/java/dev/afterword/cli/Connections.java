@@ -1,5 +1,6 @@
 package dev.afterword.cli;
 
+import java.sql.SQLTransientConnectionException;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.AfterwordException;
 import java.sql.Connection;
@@ -48,13 +49,15 @@ final class Connections {
     }
 
     /** Waits out an outage, but not a wrong password or database. False if the stop came first. */
-    static boolean awaitServer(DatabaseUrl url, CountDownLatch stop) throws InterruptedException {
+    static boolean awaitServer(DatabaseUrl url, DataSource pool, CountDownLatch stop) throws InterruptedException {
         for (int tries = 0; ; tries++) {
             try {
                 source(url, SERVICE).getConnection().close();
+                // A pool that was asked during the outage backs off, and may take seconds to try again.
+                pool.getConnection().close();
                 return true;
             } catch (SQLException e) {
-                if (!PASSING_STATES.contains(String.valueOf(e.getSQLState()))) {
+                if (!(e instanceof SQLTransientConnectionException) && !PASSING_STATES.contains(String.valueOf(e.getSQLState()))) {
                     throw new AfterwordException("Cannot connect to " + url + ": " + e.getMessage(), e);
                 }
                 if (tries % TRIES_FOR_EACH_WARNING == 0) {

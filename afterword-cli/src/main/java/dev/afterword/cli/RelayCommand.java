@@ -66,7 +66,7 @@ final class RelayCommand implements Callable<Integer> {
             try (var monitors = new Monitors(config.admin(outbox).withSenders(routes::senders), shared.terminal())) {
                 monitors.expect(builder);
                 monitors.use(config.http(), config.alerts());
-                if (!Connections.awaitServer(url, stop)) {
+                if (!Connections.awaitServer(url, pool, stop)) {
                     return;
                 }
                 try (Relay relay = builder.start()) {
