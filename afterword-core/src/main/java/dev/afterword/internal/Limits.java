@@ -7,6 +7,7 @@ import dev.afterword.Message;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,6 @@ public final class Limits {
     private static final int KEY_CHARACTERS = 500;
     private static final int HEADERS = 100;
     private static final int HEADER_BYTES = 32 << 10;
-    private static final Pattern ROUTE = Pattern.compile("(?! )[^\\p{Cc}\\p{Cs}]{1," + NAME_CHARACTERS + "}(?<! )");
-    private static final Pattern ROUTE_IN_LOG = Pattern.compile("[\\w.:/@{}*-]{1," + NAME_CHARACTERS + "}");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1," + NAME_CHARACTERS + "}");
     private static final Pattern CONTENT_TYPE = Pattern.compile("[!-~]+/[ -~]+");
     private static final Pattern SQL_NAME = Pattern.compile("[a-z_][a-z0-9_]{0,39}");
@@ -43,7 +42,9 @@ public final class Limits {
 
     public static void checkRoute(String name) {
         requireNonNull(name, "The queue name is null");
-        if (!ROUTE.matcher(name).matches()) {
+        if (!isName(name, c -> !Character.isISOControl(c) && Character.getType(c) != Character.SURROGATE)
+                || name.startsWith(" ")
+                || name.endsWith(" ")) {
             throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
                     + NAME_CHARACTERS + " characters, with no control character and no space at either end");
         }
@@ -51,10 +52,21 @@ public final class Limits {
 
     /** Afterword's own tables take fewer names than a table of the user's, whose names exist already. */
     public static void checkInLog(String name) {
-        if (!ROUTE_IN_LOG.matcher(name).matches()) {
+        if (!isName(name, c -> c < 128 && (Character.isLetterOrDigit(c) || "._-:/@{}".indexOf(c) >= 0))) {
             throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
                     + NAME_CHARACTERS + " letters, digits and . _ - : / @ { }");
         }
+    }
+
+    // Not a regular expression, as it runs for every message.
+    private static boolean isName(String name, IntPredicate allowed) {
+        int count = 0;
+        for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
+            if (++count > NAME_CHARACTERS || !allowed.test(name.codePointAt(at))) {
+                return false;
+            }
+        }
+        return count > 0;
     }
 
     public static void checkSchema(String name) {
