@@ -14,7 +14,7 @@ public final class Latency {
     public static final String MEDIAN = "median ms";
     public static final String P99 = "p99 ms";
 
-    private static final int WARM_UP = 6_000;
+    private static final int WARM_UP = 8_000;
     private static final int WARM_UP_RATE = 1_500;
     private static final int MESSAGES = 2_000;
     private static final int RATE = 200;
@@ -54,7 +54,10 @@ public final class Latency {
                 .newInstance(run);
         try (Connection tx = run.pool().getConnection()) {
             tx.setAutoCommit(false);
-            write(tx, contender, 0, run.count(WARM_UP), WARM_UP_RATE);
+            // The last quarter is slower, so that what runs between sleeps is compiled too.
+            int quick = run.count(WARM_UP) / 4 * 3;
+            write(tx, contender, 0, quick, WARM_UP_RATE);
+            write(tx, contender, quick, run.count(WARM_UP) - quick, RATE);
             System.out.println("warm");
             if (System.in.read() >= 0) {
                 LongStream.of(write(tx, contender, run.count(WARM_UP), run.count(MESSAGES), RATE))
