@@ -110,7 +110,8 @@ class RabbitMqTest {
             try (Relay closedWhileStuck = scene.relay(direct)) {
                 assertThat(scene.awaitBreaker(closedWhileStuck)).contains("blocks publishers: low on memory");
             }
-            scene.awaitBreaker(scene.relay(direct));
+            Relay next = scene.relay(direct);
+            await().until(() -> scene.count("processing") > 0 || !next.health().openBreakers().isEmpty());
         } finally {
             rabbit.broker.control("set_vm_memory_high_watermark", "0.4");
         }

@@ -18,7 +18,6 @@ final class Poller {
     private static final int MOST_MESSAGES = 32_768;
     private static final long MOST_BYTES = 8 << 20;
     // Under load, passes are spaced out so that each carries more and the database's time goes to the writers.
-    private static final long PAUSE_PER_ARRIVAL = MILLISECOND / 4;
     private static final long USUAL_PAUSE = 10 * MILLISECOND;
     // Passes that take long show a busy database, and then the pause grows with them.
     private static final int PAUSE_PER_PASS = 10;
@@ -128,9 +127,10 @@ final class Poller {
         context.poller().await(Math.min(commitsWake ? pollInterval : backoff - paused, untilHungry(soonest)));
     }
 
+    /** As long as the pass took, for each arrival after the first: nothing for light traffic, and soon the most. */
     private static long pause(int arrivals, long passTook) {
         long most = Math.max(USUAL_PAUSE, Math.min(LONGEST_PAUSE, PAUSE_PER_PASS * passTook));
-        return Math.min(most, Math.max(0, arrivals - 1) * PAUSE_PER_ARRIVAL);
+        return Math.min(most, Math.max(0, arrivals - 1) * passTook);
     }
 
     /** Nanoseconds until some queue wants a claim. */
