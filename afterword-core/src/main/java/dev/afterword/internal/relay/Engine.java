@@ -113,7 +113,7 @@ public final class Engine {
                 claims.lookEverywhereNext();
             }
             Harvest harvest = poller.pass(true).harvest();
-            found = !harvest.claims().isEmpty() || harvest.more() || harvest.arrivals() > 0;
+            found = !harvest.claims().isEmpty() || harvest.more();
             if (mayEnd && !found) {
                 break;
             }
