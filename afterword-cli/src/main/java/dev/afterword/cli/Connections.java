@@ -1,11 +1,11 @@
 package dev.afterword.cli;
 
-import java.sql.SQLTransientConnectionException;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.AfterwordException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
@@ -57,7 +57,8 @@ final class Connections {
                 pool.getConnection().close();
                 return true;
             } catch (SQLException e) {
-                if (!(e instanceof SQLTransientConnectionException) && !PASSING_STATES.contains(String.valueOf(e.getSQLState()))) {
+                if (!(e instanceof SQLTransientConnectionException)
+                        && !PASSING_STATES.contains(String.valueOf(e.getSQLState()))) {
                     throw new AfterwordException("Cannot connect to " + url + ": " + e.getMessage(), e);
                 }
                 if (tries % TRIES_FOR_EACH_WARNING == 0) {

@@ -111,7 +111,8 @@ class RabbitMqTest {
                 assertThat(scene.awaitBreaker(closedWhileStuck)).contains("blocks publishers: low on memory");
             }
             Relay next = scene.relay(direct);
-            await().until(() -> scene.count("processing") > 0 || !next.health().openBreakers().isEmpty());
+            await().until(() -> scene.count("processing") > 0
+                    || !next.health().openBreakers().isEmpty());
         } finally {
             rabbit.broker.control("set_vm_memory_high_watermark", "0.4");
         }
