@@ -113,7 +113,8 @@ public final class Engine {
                 claims.lookEverywhereNext();
             }
             Harvest harvest = poller.pass(true).harvest();
-            found = !harvest.claims().isEmpty() || harvest.more();
+            // A queue that a pattern serves may be known only once its first messages are sealed.
+            found = !harvest.claims().isEmpty() || harvest.more() || (harvest.arrivals() > 0 && routes.hasPatterns());
             if (mayEnd && !found) {
                 break;
             }
