@@ -88,6 +88,33 @@ class InboxTest {
     }
 
     @Test
+    void anEffectThatRollsBackAndReturnsIsNoSuccess() throws Exception {
+        SqlWork<SQLException> tidy = tx -> {
+            tx.rollback();
+            print.run(tx);
+        };
+        Connection own = db.begin();
+
+        assertThatThrownBy(() -> inbox.once("printer", "1", tidy)).hasMessageContaining("rolled the transaction back");
+        assertThatThrownBy(() -> inbox.once(own, "printer", "1", tidy)).hasMessageContaining("rolled it back");
+        own.commit();
+
+        assertThat(printed()).isZero();
+        assertThat(inbox.once("printer", "1", print)).isTrue();
+    }
+
+    @Test
+    void takesNamesAndIdsUpToTheirLimits() throws Exception {
+        String consumer = "€".repeat(200);
+        String id = "€".repeat(1_000_000);
+
+        assertThat(inbox.once(consumer, id, print)).isTrue();
+        assertThat(inbox.once(consumer, id, print)).isFalse();
+        assertThatThrownBy(() -> inbox.once(consumer + "x", id, print)).hasMessageContaining("1 to 200");
+        assertThatThrownBy(() -> inbox.once(consumer, id + "x", print)).hasMessageContaining("1 to 1000000");
+    }
+
+    @Test
     void aFailedEffectLeavesNoRecordEvenIfTheCallerCommits() throws Exception {
         Connection tx = db.begin();
         inbox.once(tx, "printer", "1", print);

@@ -21,6 +21,7 @@ public final class InboxMemory {
 
     private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
     private static final long EVERY = Duration.ofMinutes(1).toNanos();
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int BATCH = 5000;
     private static final String DECLARE = """
             insert into afterword.inbox_consumer as c values (?, ?)
@@ -44,7 +45,7 @@ public final class InboxMemory {
     private volatile long nextSweep = System.nanoTime();
 
     public InboxMemory(Database database, Duration memory) {
-        this.database = database;
+        this.database = database.withPatience(PATIENCE);
         this.memory = memory;
     }
 
