@@ -12,12 +12,15 @@ import dev.afterword.admin.Replay;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Sender;
 import dev.afterword.localpostgres.LocalPostgres;
+import dev.afterword.testsupport.Clusters;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -111,17 +114,88 @@ class DoctorTest {
         await().untilAsserted(() -> assertFinds(a.admin(), "queues", Level.PROBLEM, "connection refused", "address"));
     }
 
-    @Test
-    void theSessionThatHoldsVacuumBack() throws Exception {
-        Connection report = f.db.begin();
-        report.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-        Object pid = TestDatabase.execute(report, "select pg_backend_pid()").get(0);
-        f.db.execute("""
+    private static void passManyTransactions(DataSource source) {
+        TestDatabase.execute(source, """
                 do $$ begin
                     for i in 1..100001 loop perform pg_current_xact_id(); rollback; end loop;
+                    perform pg_current_xact_id();
                 end $$""");
+    }
+
+    private static Object openSnapshot(Connection report) throws SQLException {
+        report.setAutoCommit(false);
+        report.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        return TestDatabase.execute(report, "select pg_backend_pid()").get(0);
+    }
+
+    @Test
+    void theSessionThatHoldsVacuumBackUntilItEnds() throws Exception {
+        Connection report = f.db.begin();
+        Object pid = openSnapshot(report);
+        passManyTransactions(f.db.dataSource());
 
         assertFinds(a.admin(), "vacuum", Level.WARNING, "Session " + pid, "pg_terminate_backend(" + pid + ")");
+        report.rollback();
+        assertThat(worst(a.admin(), "vacuum").level()).isEqualTo(Level.OK);
+    }
+
+    @Test
+    void aPreparedTransactionOfAnyDatabaseAndNotTheSnapshotsThatItHoldsBack() throws Exception {
+        TestDatabase elsewhere = f.db.closing(new TestDatabase());
+        elsewhere.execute("begin; create table forgotten (); prepare transaction 'forgotten'");
+        elsewhere.closing(() -> elsewhere.execute("rollback prepared 'forgotten'"));
+        passManyTransactions(f.db.dataSource());
+        openSnapshot(f.db.begin());
+
+        assertFinds(
+                a.admin(),
+                "vacuum",
+                Level.WARNING,
+                "prepared transaction 'forgotten'",
+                elsewhere.name() + ": rollback prepared 'forgotten'");
+    }
+
+    @Test
+    void aStandbyThatHoldsVacuumBackWithASlotOrWithout() throws Exception {
+        var primary = f.db.closing(LocalPostgres.start());
+        var standby = f.db.closing(
+                LocalPostgres.start(Map.of("hot_standby_feedback", "on", "wal_receiver_status_interval", "1")));
+        Clusters.follow(primary, standby);
+        DataSource writable = primary.dataSource("postgres");
+        DataSource readable = standby.dataSource("postgres");
+        Admin admin = Outbox.on(writable).admin();
+        openSnapshot(f.db.closing(readable.getConnection()));
+        passManyTransactions(writable);
+
+        await().untilAsserted(() -> assertFinds(admin, "vacuum", Level.WARNING, "The standby", "hot_standby_feedback"));
+
+        TestDatabase.execute(writable, "select 1 from pg_create_physical_replication_slot('reports')");
+        TestDatabase.execute(readable, "alter system set primary_slot_name = reports");
+        TestDatabase.execute(readable, "select pg_reload_conf()");
+        await().untilAsserted(
+                        () -> assertFinds(admin, "vacuum", Level.WARNING, "slot reports", "hot_standby_feedback"));
+
+        standby.stop();
+        await().untilAsserted(() ->
+                assertFinds(admin, "vacuum", Level.WARNING, "slot reports", "pg_drop_replication_slot('reports')"));
+    }
+
+    @Test
+    void aSlotThatLostWal() {
+        DataSource source = f.db.closing(LocalPostgres.start(Map.of("max_slot_wal_keep_size", "0")))
+                .dataSource("postgres");
+        TestDatabase.execute(source, "select 1 from pg_create_physical_replication_slot('behind', true)");
+
+        await().untilAsserted(() -> {
+            TestDatabase.execute(source, "select pg_switch_wal()");
+            TestDatabase.execute(source, "checkpoint");
+            assertFinds(
+                    Outbox.on(source).admin(),
+                    "slots",
+                    Level.PROBLEM,
+                    "behind has lost WAL",
+                    "pg_drop_replication_slot");
+        });
     }
 
     @Test

@@ -18,23 +18,33 @@ record ServerChecks(Database database) {
             select name from pg_settings where name in ('fsync', 'autovacuum') and setting = 'off'
             """;
     // A session's statement is left out, as it can hold a secret. Other roles' start times may be hidden.
+    // A transaction that has written, in any database, holds back every later snapshot, so it is named before those.
     private static final String OLDEST_HOLDER = """
             select who, remedy, behind, coalesce(date_part('epoch', now() - since), 0) as seconds from (
                 select format('Session %s (role %s, application %L)', pid, usename, application_name) as who,
                     format('End its transaction, or run: select pg_terminate_backend(%s);', pid) as remedy,
-                    greatest(age(backend_xmin), age(backend_xid)) as behind, xact_start as since
+                    greatest(age(backend_xmin) * (datname = current_database())::integer, age(backend_xid)) as behind,
+                    age(backend_xid) as writing, xact_start as since
                 from pg_stat_activity
-                where pid <> pg_backend_pid() and usename is not null and coalesce(datname = current_database(), true)
+                where pid <> pg_backend_pid() and usename is not null
+                    and (datname = current_database() or backend_xid is not null)
                 union all
                 select format('The prepared transaction %L', gid),
-                    format('Have its coordinator finish it, or run: rollback prepared %L;', gid), age(transaction), prepared
-                from pg_prepared_xacts where database = current_database()
+                    format('Have its coordinator finish it, or run in database %I: rollback prepared %L;', database, gid),
+                    age(transaction), age(transaction), prepared
+                from pg_prepared_xacts
+                union all
+                select format('The standby %L', application_name), ?, age(backend_xmin), null, null
+                from pg_stat_activity where datname is null and usename is not null
                 union all
                 select 'The replication slot ' || slot_name,
-                    'End the long query on its standby, or turn hot_standby_feedback off there.', age(xmin), null
+                    case when active then ? else format('Start its standby, or run: select pg_drop_replication_slot(%L);', slot_name) end,
+                    age(xmin), null, null
                 from pg_replication_slots) holders
-            where behind is not null order by behind desc, since limit 1
+            where behind is not null order by behind desc, writing desc nulls last, since limit 1
             """;
+    private static final String ON_STANDBY =
+            "End the long query on the standby, or turn hot_standby_feedback off there.";
     private static final String SLOTS = """
             select slot_name, active, wal_status = 'lost' as lost, greatest(head - restart_lsn, 0) as bytes,
                 pg_size_pretty(greatest(head - restart_lsn, 0)) as size
@@ -53,18 +63,24 @@ record ServerChecks(Database database) {
     }
 
     List<Finding> vacuum() {
-        List<Finding> findings = database.query(OLDEST_HOLDER, row -> {
-            var open = Duration.ofSeconds((long) Math.max(0, row.getDouble("seconds")));
-            long behind = row.getLong("behind");
-            String extent =
-                    behind + " transactions behind" + (open.isZero() ? "" : ", and open for " + Durations.format(open));
-            return open.compareTo(LONG_OPEN) >= 0 || behind >= FAR_BEHIND
-                    ? Finding.warning(
-                            "vacuum",
-                            row.getString("who") + " holds vacuum back: it is " + extent + ".",
-                            row.getString("remedy"))
-                    : Finding.ok("vacuum", row.getString("who") + " has the oldest snapshot, which is " + extent + ".");
-        });
+        List<Finding> findings = database.query(
+                OLDEST_HOLDER,
+                row -> {
+                    var open = Duration.ofSeconds((long) Math.max(0, row.getDouble("seconds")));
+                    long behind = row.getLong("behind");
+                    String extent = behind + " transactions behind"
+                            + (open.isZero() ? "" : ", and open for " + Durations.format(open));
+                    return open.compareTo(LONG_OPEN) >= 0 || behind >= FAR_BEHIND
+                            ? Finding.warning(
+                                    "vacuum",
+                                    row.getString("who") + " holds vacuum back: it is " + extent + ".",
+                                    row.getString("remedy"))
+                            : Finding.ok(
+                                    "vacuum",
+                                    row.getString("who") + " has the oldest snapshot, which is " + extent + ".");
+                },
+                ON_STANDBY,
+                ON_STANDBY);
         return findings.isEmpty() ? List.of(Finding.ok("vacuum", "Nothing holds vacuum back.")) : findings;
     }
 
