@@ -183,15 +183,15 @@ public final class Relay implements AutoCloseable {
         }
 
         /**
-         * How long sent messages of every queue stay for replay; by default 7 days, and for ever in a table of your own.
-         * Dead letters are never pruned.
+         * How long sent messages of its queues stay for replay; by default 7 days, and for ever in a table of your own.
+         * Where live relays share a queue, the longest wins. Dead letters are never pruned.
          */
         public Builder retention(Duration value) {
             retention = Limits.checkPositive("retention", value);
             return this;
         }
 
-        /** Shown messages before this relay prunes them. Give it to every relay, since any of them may prune. */
+        /** Shown messages before this relay prunes them. Give it to every relay of a queue, since any may prune. */
         public Builder archiver(Archiver value) {
             archiver = requireNonNull(value, "The archiver is null");
             return this;

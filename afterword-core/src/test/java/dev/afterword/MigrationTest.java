@@ -12,12 +12,12 @@ import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.PgBouncer;
 import dev.afterword.testsupport.TestDatabase;
-import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -62,26 +62,21 @@ class MigrationTest {
         assertThat(db.column("select part from afterword.schema_version")).containsExactlyInAnyOrder("inbox", "outbox");
     }
 
-    @Test
-    void ofTenInstancesBehindPgBouncerOneApplies() throws IOException {
-        PgBouncer bouncer = db.closing(new PgBouncer(db.port(), "postgres"));
-        Outbox pooled = Outbox.on(db.pool(config -> config.setJdbcUrl(bouncer.url(db.name()))));
-
-        assertThat(migrateAtOnce(pooled, 10).stream().filter(CompletableFuture::join))
-                .hasSize(1);
-        assertThat(pooled.admin().status().queues()).isEmpty();
-    }
-
-    @Test
-    void anInstanceKilledMidwayLeavesNothingAndTheOthersFinish() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneOfTenInstancesIsKilledMidwayAndTheOthersFinish(boolean behindPgBouncer) throws Exception {
+        String url = behindPgBouncer
+                ? db.closing(new PgBouncer(db.port(), "postgres")).url(db.name())
+                : db.directUrl();
+        Outbox instance = Outbox.on(db.pool(config -> config.setJdbcUrl(url)));
         db.execute("create schema afterword");
         // An uncommitted table of the same name holds the migration up halfway through.
         Connection obstacle = db.begin();
         TestDatabase.execute(obstacle, "create table afterword.action ()");
-        ChildProcess victim = db.closing(ChildProcess.java(Instance.class, db.url()));
+        ChildProcess victim = db.closing(ChildProcess.java(Instance.class, url));
         await().until(() -> db.count(WAITING) == 1);
-        var survivors = migrateAtOnce(outbox, 3);
-        await().until(() -> db.count(WAITING) == 4);
+        var survivors = migrateAtOnce(instance, 9);
+        await().until(() -> db.count(WAITING) == 10);
 
         victim.kill();
         obstacle.rollback();
@@ -91,7 +86,8 @@ class MigrationTest {
                         db.count(
                                 "select count(*) from pg_locks l join pg_database d on d.oid = l.database where locktype = 'advisory' and datname = current_database()"))
                 .isZero();
-        assertThat(outbox.admin().status().queues()).isEmpty();
+        assertThat(db.column("select part from afterword.schema_version")).containsExactlyInAnyOrder("inbox", "outbox");
+        assertThat(instance.admin().status().queues()).isEmpty();
     }
 
     @Test
@@ -126,6 +122,44 @@ class MigrationTest {
         assertThat(Inbox.builder(db.dataSource()).schema("order").build().once("c", "1", tx -> {}))
                 .isTrue();
         assertThat(db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
+    }
+
+    @Test
+    void twoOutboxesInOneDatabaseDoNotDisturbEachOther() {
+        Outbox other = Outbox.builder(db.dataSource()).schema("other").build();
+        Stream.of(outbox, other)
+                .flatMap(each -> migrateAtOnce(each, 1).stream())
+                .toList()
+                .forEach(CompletableFuture::join);
+        var received = new CopyOnWriteArrayList<UUID>();
+        Draft draft = NUMBERS.message(1).withKey("k").withDedupeKey("d");
+        db.closing(outbox.relay()
+                .retention(Duration.ofMillis(20))
+                .route(NUMBERS, message -> received.add(message.id()))
+                .start());
+        db.closing(other.relay()
+                .route(NUMBERS, message -> {
+                    throw new RejectedException("no");
+                })
+                .start());
+
+        other.inTransaction(tx -> other.stage(tx, draft));
+        await().until(() -> other.admin().status().dead() == 1);
+        other.admin().pause(NUMBERS.name());
+        other.admin().discard(Selection.deadLetters());
+        UUID id = outbox.fromTransaction(tx -> outbox.stage(tx, draft));
+
+        await().until(() -> db.count("select count(*) from afterword.messages") == 0);
+        assertThat(received).containsExactly(id);
+        assertThat(db.column("select status from other.messages")).containsExactly("discarded");
+        assertThat(outbox.admin().actions(9)).isEmpty();
+        for (Outbox each : List.of(outbox, other)) {
+            await().until(() -> each.admin().status().relays().size() == 1);
+        }
+        for (String schema : List.of("afterword", "other")) {
+            assertThat(Inbox.builder(db.dataSource()).schema(schema).build().once("c", "1", tx -> {}))
+                    .isTrue();
+        }
     }
 
     @Test

@@ -3,18 +3,11 @@ package dev.afterword;
 import static dev.afterword.Fixture.NUMBERS;
 import static dev.afterword.Fixture.range;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
-import dev.afterword.admin.Replay;
-import dev.afterword.admin.Selection;
-import dev.afterword.admin.Status;
-import dev.afterword.admin.StoredMessage;
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.Settlement;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,15 +16,15 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. A frozen or dead relay is played by a claim that the test holds. */
-abstract class StoreContract extends StoreHarness {
+abstract class StoreContract extends AdminContract {
     @Test
     void messageExistsOnlyIfItsTransactionCommits() throws SQLException {
         Connection tx = db.begin();
@@ -135,8 +128,9 @@ abstract class StoreContract extends StoreHarness {
         assertThat(drain()).extracting(Message::attempt).containsExactly(2, 2);
     }
 
-    @Test
-    void relayThatLostItsLeaseChangesNothing() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void relayThatLostItsLeaseChangesNothing(boolean otherHasFinished) {
         List<UUID> ids = stage(2);
         Claims frozen = claims(SHORT_LEASE);
         Claim stale = claimOne(frozen);
@@ -144,15 +138,21 @@ abstract class StoreContract extends StoreHarness {
         Claim current = claimOne(other);
 
         assertThat(current.items()).extracting(item -> item.message().attempt()).containsExactly(1, 1);
+        List<Settlement> delivered = List.of(new Settlement(current, current.items(), List.of()));
+        if (otherHasFinished) {
+            assertThat(other.settle(delivered)).isEmpty();
+        }
+
         assertThat(frozen.renew(List.of(stale))).containsExactly(stale.id());
         assertThat(frozen.settle(
                         List.of(new Settlement(stale, List.of(stale.items().get(0)), List.of(failed(stale, 1, null))))))
                 .containsExactly(stale.id());
-        assertThat(count("completed") + count("failed")).isZero();
-        assertThat(other.settle(List.of(new Settlement(current, current.items(), List.of()))))
-                .isEmpty();
+        if (!otherHasFinished) {
+            assertThat(count("completed") + count("failed")).isZero();
+            assertThat(other.settle(delivered)).isEmpty();
+        }
         assertThat(count("completed")).isEqualTo(2);
-        assertThat(stored(ids.get(1)).attempts()).isEqualTo(1);
+        assertThat(stored(ids.get(1))).extracting("attempts", "error").containsExactly(1, null);
     }
 
     @Test
@@ -237,6 +237,7 @@ abstract class StoreContract extends StoreHarness {
                         .route(everything, message -> {})
                         .drain())
                 .isEqualTo(new Relay.Drained(1, 0, 0));
+        assertThat(stored(id).attempts()).isOne();
     }
 
     @Test
@@ -271,132 +272,5 @@ abstract class StoreContract extends StoreHarness {
                         .route(Route.to(NUMBERS, handler).with(SLOW_RETRY))
                         .drain())
                 .isEqualTo(new Relay.Drained(3, 2, 1));
-    }
-
-    @Test
-    void deadLettersAreListedInPagesAndGroupedByCause() {
-        List<UUID> ids = kill(5);
-        var listed = new ArrayList<UUID>();
-        String next = null;
-        do {
-            StoredMessage.Page page = admin.dead(Selection.deadLetters(), next, 2);
-            page.messages().forEach(message -> listed.add(message.id()));
-            next = page.next();
-        } while (next != null);
-
-        assertThat(listed).containsExactlyInAnyOrderElementsOf(ids);
-        assertThat(admin.causes(Selection.deadLetters())).singleElement().satisfies(cause -> {
-            assertThat(cause.cause()).isEqualTo("503");
-            assertThat(cause.count()).isEqualTo(5);
-            assertThat(cause.example()).isEqualTo("busy: later");
-        });
-        assertThat(admin.dead(Selection.deadLetters().withCause("503"), null, 9).messages())
-                .hasSize(5);
-        assertThat(admin.dead(Selection.deadLetters().withCause("500"), null, 9).messages())
-                .isEmpty();
-    }
-
-    @Test
-    void replayKeepsTheIdStartsTheAttemptsAgainAndSaysSo() {
-        List<UUID> ids = kill(2);
-        assertThat(admin.replay(Selection.deadLetters().withId(ids.get(1)), Replay.DEFAULT)
-                        .messages())
-                .isOne();
-        assertThat(drain())
-                .extracting(Message::id, Message::attempt, Message::replayed)
-                .containsExactly(tuple(ids.get(1), 1, true));
-
-        assertThat(admin.replay(Selection.sentMessages().inQueue(NUMBERS.name()), Replay.DEFAULT)
-                        .messages())
-                .isOne();
-        assertThat(drain())
-                .singleElement()
-                .matches(message -> message.replayed() && message.id().equals(ids.get(1)));
-        assertThat(count("failed")).isOne();
-    }
-
-    @Test
-    void twoReplaysAtOnceSendEachDeadLetterOnce() {
-        kill(10);
-        var replays = Stream.generate(() -> CompletableFuture.supplyAsync(
-                        () -> admin.replay(Selection.deadLetters(), Replay.DEFAULT)
-                                .messages(),
-                        work -> new Thread(work).start()))
-                .limit(2)
-                .toList();
-
-        assertThat(replays.stream().mapToLong(CompletableFuture::join).sum()).isEqualTo(10);
-        assertThat(drain()).hasSize(10);
-    }
-
-    @Test
-    void replayAsNewStagesACopyAndGivesTheDeadLetterUp() {
-        UUID id = kill(1).get(0);
-        List<UUID> copies = admin.replay(Selection.deadLetters(), Replay.DEFAULT.asNew(true))
-                .copies();
-
-        assertThat(copies).hasSize(1).doesNotContain(id);
-        assertThat(drain()).extracting(Message::id).isEqualTo(copies);
-        assertThat(admin.status().dead()).isZero();
-        admin.replay(Selection.sentMessages(), Replay.DEFAULT.asNew(true));
-        assertThat(drain()).extracting(Message::payload).containsExactly(0);
-        assertThat(count("completed")).isEqualTo(2);
-    }
-
-    @Test
-    void discardTakesOnlyDeadLetters() {
-        kill(2);
-        UUID waiting = stage(1).get(0);
-
-        assertThat(admin.discard(Selection.deadLetters().withId(waiting)).skipped())
-                .containsKey(waiting);
-        assertThat(admin.discard(Selection.deadLetters()).messages()).isEqualTo(2);
-        assertThat(admin.status().dead()).isZero();
-        assertThat(drain()).extracting(Message::id).containsExactly(waiting);
-    }
-
-    @Test
-    void pruneArchivesAndDeletesOnlyWhatWasSent() {
-        kill(1);
-        List<UUID> sent = stage(3);
-        drain();
-        stage(1);
-        var archived = new ArrayList<Message<byte[]>>();
-
-        assertThat(admin.prune(HOUR, null)).isZero();
-        assertThatThrownBy(() -> admin.prune(Duration.ZERO, batch -> {
-                    throw new IOException("full");
-                }))
-                .hasMessageContaining("full");
-        assertThat(admin.prune(Duration.ZERO, archived::addAll)).isEqualTo(3);
-        assertThat(archived).extracting(Message::id).containsExactlyInAnyOrderElementsOf(sent);
-        assertThat(db.column("select status::text from " + messages())).containsExactlyInAnyOrder("failed", "pending");
-    }
-
-    @Test
-    void lagCountsWaitingClaimedAndRetryingMessagesButNoDeadLetter() {
-        kill(1);
-        assertThat(admin.status().lag()).isZero();
-        stage(2);
-        await().until(() -> admin.status().lag().toMillis() > 300);
-        Claims claims = claims(HOUR);
-        Claim claim = claimOne(claims);
-        assertThat(admin.status().lag()).isGreaterThan(Duration.ofMillis(300));
-        claims.settle(List.of(new Settlement(claim, List.of(claim.items().get(1)), List.of(failed(claim, 0, HOUR)))));
-
-        Status.QueueStatus queue = admin.status().queue(NUMBERS.name()).orElseThrow();
-        assertThat(queue.lag()).isGreaterThan(Duration.ofMillis(300));
-        assertThat(List.of(queue.backlog(), queue.dead(), queue.sentLastMinute()))
-                .containsOnly(1L);
-    }
-
-    @Test
-    void pausedQueueWaitsUntilItIsResumed() {
-        outbox.migrate();
-        stage(1);
-        admin.pause(NUMBERS.name());
-        assertThat(drain()).isEmpty();
-        admin.resume(NUMBERS.name());
-        assertThat(drain()).hasSize(1);
     }
 }

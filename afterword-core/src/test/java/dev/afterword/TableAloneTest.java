@@ -5,29 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.admin.Admin;
-import dev.afterword.testsupport.OutboxJobs;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Administration of the user's table, with no schema of Afterword's beside it. */
 class TableAloneTest {
     @RegisterExtension
-    final TestDatabase db = new TestDatabase();
+    final TableFixture t = new TableFixture(new TestDatabase());
 
-    final Outbox outbox = Outbox.builder(db.dataSource()).table(OutboxJobs.NAME).build();
+    final Outbox outbox = t.outbox;
     final Admin admin = outbox.admin();
-
-    @BeforeEach
-    void createTheTable() {
-        db.execute(OutboxJobs.CREATE);
-    }
 
     @Test
     void whatNeedsSharedStateSaysSo() {
@@ -48,7 +41,7 @@ class TableAloneTest {
 
         assertThat(announced).hasValue(2);
         assertThat(admin.history(null, Duration.ofHours(1))).hasSize(1);
-        assertThat(db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
+        assertThat(t.db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
     }
 
     @Test

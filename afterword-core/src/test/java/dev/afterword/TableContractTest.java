@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Selection;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Claims;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -216,6 +218,36 @@ class TableContractTest extends StoreContract {
         traced.stage(tx, raw.message("[\"\\ud83d\\ude00\\\\u0000\"]".getBytes(UTF_8)));
         tx.commit();
         assertThat(db.column("select payload ->> 0 from outbox_jobs")).containsExactly("😀\\u0000");
+    }
+
+    @Test
+    void causesOfOtherProgramsErrorsAreOneLineAndNeverEmpty() {
+        kill(1);
+        db.execute("""
+                insert into outbox_jobs (id, queue, payload, status, error_message)
+                select gen_random_uuid(), 'q', '1', 'failed', unnest(array[null, ?])
+                """, "bounced\n at send (mail.js:7)");
+
+        assertThat(admin.causes(Selection.deadLetters()))
+                .extracting("cause")
+                .containsExactly("503", "bounced", "unknown");
+        assertThat(admin.discard(Selection.deadLetters().withCause("unknown")).messages())
+                .isOne();
+    }
+
+    @Test
+    void largestPayloadArrivesWhole() {
+        var text = OutboxQueue.of("text", String.class);
+        String largest = "x".repeat((8 << 20) - 2);
+        stage(List.of(text.message(largest)));
+        assertThatThrownBy(() -> stage(List.of(text.message(largest + "x")))).hasMessageContaining("8 MiB");
+        var lengths = new CopyOnWriteArrayList<Integer>();
+
+        outbox.relay()
+                .route(text, message -> lengths.add(message.payload().length()))
+                .drain();
+
+        assertThat(lengths).containsExactly(largest.length());
     }
 
     @Test

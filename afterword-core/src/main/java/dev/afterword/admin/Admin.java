@@ -5,6 +5,7 @@ import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What operators see and do. It reads the database, so it is right when no relay runs. Immutable and thread-safe.
- * Every method throws {@link AfterwordException} if the database cannot be reached or is not migrated.
+ * Every method throws {@link AfterwordException} if the database cannot be reached, is not migrated, or leaves a
+ * statement unanswered for five minutes.
  */
 public interface Admin {
     /** The most that one page or list may hold. */
@@ -78,12 +80,18 @@ public interface Admin {
     /** False if the queue was not paused. */
     boolean resume(String queue);
 
-    /** Deletes messages sent or discarded longer ago than this, in small batches, and returns how many. */
+    /** Deletes messages of every queue that were sent or discarded longer ago than this, in small batches, and returns how many. */
     long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress);
 
     default long prune(Duration olderThan, @Nullable Archiver archiver) {
         return prune(olderThan, archiver, done -> {});
     }
+
+    /**
+     * Prunes as a running relay does once a minute: only the queues that these names or patterns match, and none sooner
+     * than a live relay that serves it would.
+     */
+    long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver);
 
     /** Who replayed, discarded, paused or resumed what, newest first. */
     List<Action> actions(int limit);

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ public record Selection(
         @Nullable Instant since,
         @Nullable Instant until) {
 
+    private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+    private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
+
     public Selection {
         ids = List.copyOf(new LinkedHashSet<>(ids));
         Limits.checkBetween("The number of ids", ids.size(), 0, Limits.BATCH_MESSAGES);
@@ -38,6 +42,11 @@ public record Selection(
         }
         if (cause != null && cause.indexOf('\0') >= 0) {
             throw new IllegalArgumentException("The cause holds a NUL character");
+        }
+        if (Stream.of(since, until)
+                .anyMatch(time -> time != null && (time.isBefore(EARLIEST) || time.isAfter(LATEST)))) {
+            throw new IllegalArgumentException(
+                    "A time must be in the years 1 to 9999; leave a bound out to keep it open");
         }
         if (since != null && until != null && since.isAfter(until)) {
             throw new IllegalArgumentException("The span is backwards: since " + since + " is after until " + until);

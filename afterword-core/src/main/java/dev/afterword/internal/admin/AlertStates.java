@@ -2,8 +2,8 @@ package dev.afterword.internal.admin;
 
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Which alerts have been announced: in the database or, without Afterword's schema, in this process. */
 final class AlertStates {
@@ -24,7 +24,7 @@ final class AlertStates {
     private static final String LIST = "select name from afterword.alert where store = ? and firing";
 
     private final Scope scope;
-    private final Set<String> own = new HashSet<>();
+    private final Set<String> own = ConcurrentHashMap.newKeySet();
 
     AlertStates(Scope scope) {
         this.scope = scope;
@@ -47,7 +47,7 @@ final class AlertStates {
         return true;
     }
 
-    synchronized Set<String> firing() {
+    Set<String> firing() {
         return Set.copyOf(
                 scope.hasSchema() ? scope.database().query(LIST, row -> row.getString(1), scope.name()) : own);
     }

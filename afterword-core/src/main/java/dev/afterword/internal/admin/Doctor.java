@@ -63,7 +63,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
 
     private List<Finding> schema() {
         try {
-            scope.store().check();
+            scope.messages().check();
         } catch (AfterwordException e) {
             if (Database.stateOf(e).equals("42501")) {
                 return List.of(Finding.problem(
@@ -163,7 +163,8 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
 
     private List<Finding> inbox() {
         Duration memory = inboxMemory.get();
-        Duration retention = scope.fleet().retention().orElse(scope.store().defaultRetention());
+        Duration retention =
+                scope.fleet().longestRetention().orElse(scope.store().defaultRetention());
         String text = "The inbox remembers ids for " + Durations.format(memory) + ", and sent messages are kept "
                 + (retention == null ? "until you prune them" : "for " + Durations.format(retention));
         return List.of(

@@ -1,5 +1,6 @@
 package dev.afterword.internal.admin;
 
+import dev.afterword.internal.Limits;
 import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.store.SharedState;
 import java.time.Duration;
@@ -19,9 +20,7 @@ record Fleet(boolean known, List<SharedState.LiveRelay> relays, Map<String, Shar
     }
 
     boolean serves(String queue) {
-        return !known
-                || states().anyMatch(state ->
-                        RoutePatterns.routeOf(queue, state.routes()).isPresent());
+        return !known || serving(queue).findAny().isPresent();
     }
 
     Optional<String> breaker(String queue) {
@@ -34,11 +33,25 @@ record Fleet(boolean known, List<SharedState.LiveRelay> relays, Map<String, Shar
                 .findFirst();
     }
 
-    /** The shortest retention of any relay that prunes, which is the one in effect. */
-    Optional<Duration> retention() {
+    /** The longest that a live relay which serves this queue wants its sent messages kept; zero if there is none. */
+    Duration retention(String queue) {
+        return serving(queue)
+                .map(SharedState.RelayState::retentionSeconds)
+                .map(seconds -> seconds == null ? Limits.LONGEST : Duration.ofSeconds(seconds))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    /** Of the relays that prune. */
+    Optional<Duration> longestRetention() {
         return states().flatMap(state -> Stream.ofNullable(state.retentionSeconds()))
-                .min(Comparator.naturalOrder())
+                .max(Comparator.naturalOrder())
                 .map(Duration::ofSeconds);
+    }
+
+    private Stream<SharedState.RelayState> serving(String queue) {
+        return states().filter(
+                        state -> RoutePatterns.routeOf(queue, state.routes()).isPresent());
     }
 
     private Stream<SharedState.RelayState> states() {

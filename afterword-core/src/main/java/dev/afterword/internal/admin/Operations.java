@@ -2,8 +2,6 @@ package dev.afterword.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.AfterwordException;
-import dev.afterword.Message;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.admin.Replay;
@@ -22,6 +20,7 @@ import dev.afterword.internal.store.Store;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +46,8 @@ public final class Operations implements Admin {
     private final @Nullable Duration inboxMemory;
 
     public Operations(Database database, Store store, StoreAdmin messages) {
-        scope = new Scope(database, store, messages, new SharedState(database));
+        Database bounded = database.withPatience(StoreAdmin.PATIENCE);
+        scope = new Scope(bounded, store, messages, new SharedState(bounded));
         history = new History(scope);
         alerts = new AlertStates(scope);
         operator = System.getProperty("user.name");
@@ -151,7 +151,9 @@ public final class Operations implements Admin {
 
     @Override
     public long hasten(@Nullable String queue) {
-        Limits.checkKey("queue name", queue);
+        if (queue != null) {
+            checkQueue(queue);
+        }
         return new Pace(null, journal().begin("hasten", Objects.requireNonNullElse(queue, "all queues")))
                 .run(scope.messages().hasten(queue, scope.now()), Long.MAX_VALUE);
     }
@@ -177,17 +179,12 @@ public final class Operations implements Admin {
 
     @Override
     public long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress) {
-        if (!olderThan.isZero()) {
-            Limits.checkPositive("The age", olderThan);
-        }
-        if (checked().hasSchema()) {
-            scope.shared().tidy();
-        }
-        Instant before = scope.now().minus(olderThan);
-        return new Pace(null, progress)
-                .run(
-                        scope.messages().prune(before, archiver == null ? null : batch -> archive(archiver, batch)),
-                        Long.MAX_VALUE);
+        return new Pruning(scope, archiver).everyQueue(olderThan, progress);
+    }
+
+    @Override
+    public long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver) {
+        return new Pruning(scope, archiver).served(Set.copyOf(routes), retention);
     }
 
     @Override
@@ -226,7 +223,7 @@ public final class Operations implements Admin {
     }
 
     private Scope checked() {
-        scope.store().check();
+        scope.messages().check();
         return scope;
     }
 
@@ -242,12 +239,16 @@ public final class Operations implements Admin {
         return new Mending(scope, journal(), destinations());
     }
 
-    private SharedState pauses(String queue) {
+    private void checkQueue(String queue) {
         // The user's own table may hold any name.
         if (scope.store().table() == null || RoutePatterns.isPattern(queue)) {
             Limits.checkQueue(queue);
         }
         Limits.checkKey("queue name", queue);
+    }
+
+    private SharedState pauses(String queue) {
+        checkQueue(queue);
         checked().requireSchema("A pause");
         return scope.shared();
     }
@@ -259,18 +260,6 @@ public final class Operations implements Admin {
                 : InboxMemory.shortest(scope.database())
                         .filter(memory -> memory.compareTo(InboxMemory.DEFAULT) < 0)
                         .orElse(InboxMemory.DEFAULT);
-    }
-
-    private static void archive(Archiver archiver, List<Message<byte[]>> batch) {
-        try {
-            archiver.archive(batch);
-        } catch (Exception e) {
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
-            throw new AfterwordException(
-                    "The archiver failed, so its messages were kept: " + Destinations.describe(e), e);
-        }
     }
 
     private static Selection deadOnly(Selection selection) {

@@ -5,6 +5,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -15,13 +16,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of administration that depends on where the messages are. {@code Operations} does the rest. */
 public interface StoreAdmin {
+    /** How long a statement may go unanswered. A count may read a whole table, but a silent server must hang nothing for ever. */
+    Duration PATIENCE = Duration.ofMinutes(5);
+
+    /** Throws, with the remedy, unless the store is fit for use. */
+    void check();
+
     /** One entry for each queue that the store knows. */
     List<Figures> figures();
 
     /** Dead letters, newest first, after the one at this position. */
     List<Listed> dead(Selection selection, @Nullable Position after, int limit);
 
-    /** The largest groups first. The cause is {@code coalesce(status code, left(split_part(error, ':', 1), 100))}. */
+    /** The largest groups first. The cause is the status code, or up to 100 characters before the error's first colon. */
     List<StoredMessage.Cause> causes(Selection selection, int limit);
 
     Optional<Found> find(UUID id);
@@ -44,11 +51,19 @@ public interface StoreAdmin {
 
     Steps discard(Selection deadLetters);
 
+    /** The queues that have something sent or discarded before this time. */
+    List<String> prunable(Instant before);
+
+    /** Deletes bookkeeping that no queue needs any more. */
+    default Steps tidy() {
+        return most -> Optional.empty();
+    }
+
     /**
-     * Deletes what was sent or discarded before this time. Several may run at once. The archiver, if any, gets each
-     * batch before it is deleted, and outside any transaction; what it throws ends the step.
+     * Deletes what was sent or discarded before this time, in one or more queues. Several may run at once. The archiver,
+     * if any, gets each batch before it is deleted, and outside any transaction; what it throws ends the step.
      */
-    Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver);
+    Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver);
 
     /** Makes what waits for a delay or a backoff due now, in one queue or all, unless it failed after the start. */
     Steps hasten(@Nullable String queue, Instant start);
@@ -67,7 +82,9 @@ public interface StoreAdmin {
     }
 
     /** What one transaction changed, which may be nothing, and the ids of the copies that it staged. */
-    record Step(long messages, List<UUID> copies) {}
+    record Step(long messages, List<UUID> copies) {
+        public static final Step NOTHING = new Step(0, List.of());
+    }
 
     /** See {@link Status.QueueStatus}. {@code oldestDue} is null with no backlog. */
     record Figures(

@@ -1,10 +1,9 @@
 package dev.afterword.internal.log;
 
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an operator's statements on the log. */
@@ -22,9 +21,6 @@ record AdminSql(Database database) {
     }
 
     <R> List<R> query(String statement, Sql.Row<R> row, Filter filter, @Nullable Object... after) {
-        return query(
-                statement,
-                row,
-                Stream.concat(filter.values().stream(), Arrays.stream(after)).toArray());
+        return query(filter.into(statement), row, filter.followedBy(after));
     }
 }

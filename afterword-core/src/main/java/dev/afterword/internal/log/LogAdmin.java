@@ -4,6 +4,7 @@ import dev.afterword.Message;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.admin.Rights;
 import dev.afterword.internal.admin.StoreAdmin;
 import dev.afterword.internal.db.Database;
@@ -57,9 +58,14 @@ final class LogAdmin implements StoreAdmin {
     private final LogLookup lookup;
 
     LogAdmin(Database database) {
-        this.database = database;
-        sql = new AdminSql(database);
+        this.database = database.withPatience(PATIENCE);
+        sql = new AdminSql(this.database);
         lookup = new LogLookup(sql);
+    }
+
+    @Override
+    public void check() {
+        Migrations.OUTBOX.check(database);
     }
 
     @Override
@@ -115,15 +121,11 @@ final class LogAdmin implements StoreAdmin {
         long firstYoung =
                 sql.query(BOUNDARY, row -> row.getLong(1), stagedBefore).get(0);
         if (selection.sent()) {
-            Filter filter = Filter.sent(selection);
-            return sql.query(
-                            filter.into(SENT_COUNT),
-                            row -> new Tally(row.getLong(1), row.getLong(2)),
-                            filter,
-                            firstYoung)
+            Filter filter = LogFilters.sent(selection);
+            return sql.query(SENT_COUNT, row -> new Tally(row.getLong(1), row.getLong(2)), filter, firstYoung)
                     .get(0);
         }
-        Filter dead = Filter.dead(selection);
+        Filter dead = LogFilters.dead(selection);
         return new Tally(
                 countDead(dead),
                 firstYoung == 0
@@ -133,7 +135,7 @@ final class LogAdmin implements StoreAdmin {
     }
 
     private long countDead(Filter filter) {
-        return sql.query(filter.into(DEAD_COUNT), row -> row.getLong(1), filter).get(0);
+        return sql.query(DEAD_COUNT, row -> row.getLong(1), filter).get(0);
     }
 
     @Override
@@ -193,8 +195,18 @@ final class LogAdmin implements StoreAdmin {
     }
 
     @Override
-    public Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return new LogPruning(sql, before, archiver);
+    public List<String> prunable(Instant before) {
+        return LogPruning.prunable(sql, before);
+    }
+
+    @Override
+    public Steps tidy() {
+        return LogPruning.oldCursors(sql);
+    }
+
+    @Override
+    public Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+        return new LogPruning(sql, before, queues, archiver);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.afterword.Message;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.admin.StoredMessage.State;
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.admin.StoreAdmin;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
@@ -73,9 +74,9 @@ record LogLookup(AdminSql sql) {
 
     List<StoreAdmin.Listed> dead(Selection selection, StoreAdmin.@Nullable Position after, int limit) {
         Instant before = after == null ? null : after.at();
-        Filter filter = Filter.dead(selection).and("p.dead_at <= ?", before);
+        Filter filter = LogFilters.dead(selection).and("p.dead_at <= ?", before);
         return sql.query(
-                filter.into(DEAD),
+                DEAD,
                 row -> new StoreAdmin.Listed(
                         summary(row),
                         new StoreAdmin.Position(Sql.instant(row, "finished_at"), row.getObject("parcel", UUID.class))),
@@ -86,9 +87,9 @@ record LogLookup(AdminSql sql) {
     }
 
     List<StoredMessage.Cause> causes(Selection selection, int limit) {
-        Filter filter = Filter.dead(selection);
+        Filter filter = LogFilters.dead(selection);
         return sql.query(
-                filter.into(CAUSES),
+                CAUSES,
                 row -> new StoredMessage.Cause(
                         row.getString("queue"),
                         row.getString("cause"),

@@ -3,14 +3,16 @@ package dev.afterword.internal.log;
 import dev.afterword.Message;
 import dev.afterword.internal.admin.StoreAdmin;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of pruning: superseded cursor rows first, then what old receipts name. */
+/** One run of pruning what old receipts name, a queue at a time. */
 final class LogPruning implements StoreAdmin.Steps {
     private static final int ARCHIVE_MESSAGES = 1000;
     private static final int ARCHIVE_BYTES = 16 << 20;
@@ -24,6 +26,15 @@ final class LogPruning implements StoreAdmin.Steps {
                 returning version)
             select count(*), max(version) from gone
             """;
+    // Skips from queue to queue in the index.
+    private static final String PRUNABLE = """
+            with recursive oldest as (
+                (select queue, settled_at from afterword.receipt order by 1, 2 limit 1)
+                union all
+                select next.* from oldest, lateral (
+                    select queue, settled_at from afterword.receipt where queue > oldest.queue order by 1, 2 limit 1) next)
+            select queue from oldest where settled_at < ?
+            """;
     private static final String READ = """
             select log.*, 1 + (select count(*) from afterword.failure where seq = log.seq) as attempt
             from (select seq, sum(octet_length(payload)) over (order by seq) - octet_length(payload) as bytes_before
@@ -36,34 +47,46 @@ final class LogPruning implements StoreAdmin.Steps {
     private final AdminSql sql;
     private final Instant before;
     private final @Nullable Consumer<List<Message<byte[]>>> archiver;
-    private final Picker picker;
-    private long cursorVersion;
-    private boolean cursorDone;
+    private final Iterator<String> queues;
+    private Picker picker;
     private long[] unarchived = {};
 
-    LogPruning(AdminSql sql, Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+    LogPruning(AdminSql sql, Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
         this.sql = sql;
         this.before = before;
         this.archiver = archiver;
-        picker = Picker.settledBefore(sql, before);
+        this.queues = queues.iterator();
+        picker = Picker.settledBefore(sql, this.queues.next(), before);
     }
 
     private record Count(long rows, long last) {}
 
+    static List<String> prunable(AdminSql sql, Instant before) {
+        return sql.query(PRUNABLE, row -> row.getString(1), before);
+    }
+
+    /** Deletes superseded versions of the cursor. */
+    static StoreAdmin.Steps oldCursors(AdminSql sql) {
+        var version = new AtomicLong();
+        return most -> {
+            Count gone = sql.query(CURSOR, row -> new Count(row.getLong(1), row.getLong(2)), version.get(), most)
+                    .get(0);
+            version.set(gone.last);
+            return gone.rows < most ? Optional.empty() : Optional.of(StoreAdmin.Step.NOTHING);
+        };
+    }
+
     @Override
     public Optional<StoreAdmin.Step> next(int most) {
-        if (!cursorDone) {
-            Count gone = sql.query(CURSOR, row -> new Count(row.getLong(1), row.getLong(2)), cursorVersion, most)
-                    .get(0);
-            cursorVersion = gone.last;
-            cursorDone = gone.rows < most;
-            return Optional.of(new StoreAdmin.Step(0, List.of()));
-        }
         long[] seqs = unarchived.length > 0
                 ? unarchived
                 : picker.next(archiver == null ? most : Math.min(most, ARCHIVE_MESSAGES));
         if (seqs.length == 0) {
-            return Optional.empty();
+            if (!queues.hasNext()) {
+                return Optional.empty();
+            }
+            picker = Picker.settledBefore(sql, queues.next(), before);
+            return Optional.of(StoreAdmin.Step.NOTHING);
         }
         long[] ready = archiver == null ? seqs : archive(seqs, archiver);
         return Optional.of(new StoreAdmin.Step(

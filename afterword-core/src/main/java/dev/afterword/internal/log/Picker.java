@@ -1,6 +1,7 @@
 package dev.afterword.internal.log;
 
 import dev.afterword.admin.Selection;
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.db.Sql;
 import java.time.Instant;
 import java.util.Collections;
@@ -51,31 +52,32 @@ final class Picker {
     static Picker of(AdminSql sql, Selection selection) {
         if (selection.ids().isEmpty()) {
             return selection.sent()
-                    ? paged(sql, SETTLED, Filter.sent(selection))
-                    : paged(sql, DEAD, Filter.dead(selection));
+                    ? paged(sql, SETTLED, LogFilters.sent(selection))
+                    : paged(sql, DEAD, LogFilters.dead(selection));
         }
         var picker = new Picker(after -> List.of());
         picker.members = named(sql, selection).stream().mapToLong(Named::seq).iterator();
         return picker;
     }
 
-    /** All that was sent or discarded before this time. */
-    static Picker settledBefore(AdminSql sql, Instant time) {
-        return paged(sql, SETTLED, Filter.NONE.and("r.settled_at < ?", time));
+    /** All of a queue that was sent or discarded before this time. */
+    static Picker settledBefore(AdminSql sql, String queue, Instant time) {
+        return paged(
+                sql, SETTLED, Filter.where("true").and("r.queue = ?", queue).and("r.settled_at < ?", time));
     }
 
     /** Those of the selection's ids that it selects, in staging order. */
     static List<Named> named(AdminSql sql, Selection selection) {
-        Filter filter = selection.sent() ? Filter.sent(selection).andIds(selection) : Filter.dead(selection);
+        Filter filter = selection.sent() ? LogFilters.sent(selection) : LogFilters.dead(selection);
         return sql.query(
-                filter.into(selection.sent() ? SENT_BY_ID : DEAD_BY_ID),
+                selection.sent() ? SENT_BY_ID : DEAD_BY_ID,
                 row -> new Named(row.getLong("seq"), row.getObject("id", UUID.class), Sql.instant(row, "created_at")),
                 filter);
     }
 
     private static Picker paged(AdminSql sql, String statement, Filter filter) {
         return new Picker(after -> sql.query(
-                filter.into(statement),
+                statement,
                 row -> new Group(Sql.instant(row, "at"), row.getLong("first"), row.getString("seqs")),
                 filter,
                 after.at,

@@ -95,7 +95,7 @@ public final class Engine {
 
     private void prune() {
         Duration retention = requireNonNull(settings.retention());
-        store.admin().prune(retention, settings.archiver());
+        store.admin().pruneServed(routes.all().stream().map(OpenRoute::name).toList(), retention, settings.archiver());
         pruneSignal.await(Math.min(PRUNE_EVERY.toNanos(), retention.toNanos()));
     }
 

@@ -70,7 +70,7 @@ public final class Migrations {
         this.versions = versions;
     }
 
-    public int latest() {
+    private int latest() {
         return versions.size();
     }
 

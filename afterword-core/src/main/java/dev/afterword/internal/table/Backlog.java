@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,12 @@ final class Backlog {
     private static final int MOST_POSTPONED = 1024;
     private static final long LONGEST_POSTPONEMENT = Duration.ofMinutes(1).toNanos();
 
+    private static final Duration LONGEST_EXPECTED = Duration.ofMinutes(5);
+    private static final long STEP = Duration.ofMillis(50).toNanos();
+
+    private final long origin = System.nanoTime();
+    private final ConcurrentNavigableMap<Turn, Span> retries =
+            new ConcurrentSkipListMap<>(Comparator.comparingLong(Turn::step).thenComparingLong(Turn::priority));
     private final TreeSet<Span> spans = new TreeSet<>(Comparator.comparingInt(Span::suspicion)
             .thenComparingLong(Span::priority)
             .reversed());
@@ -32,6 +40,9 @@ final class Backlog {
     private long postponedAt;
 
     private record HandedBack(Span span, @Nullable UUID postponed) {}
+
+    /** Retries that come due together. */
+    private record Turn(long step, long priority) {}
 
     void add(Span span) {
         Span known = spans.floor(span);
@@ -53,6 +64,14 @@ final class Backlog {
         handedBack.add(new HandedBack(row, postponedId));
     }
 
+    /** Spares a retry the wait for the next whole survey. Beside a long backoff, that wait does not matter. */
+    void expect(Span row, Duration backoff) {
+        if (backoff.compareTo(LONGEST_EXPECTED) <= 0) {
+            long step = (System.nanoTime() - origin + backoff.toNanos()) / STEP + 2;
+            retries.merge(new Turn(step, row.priority()), row, Span::union);
+        }
+    }
+
     Set<UUID> postponed() {
         return postponed.keySet();
     }
@@ -65,6 +84,10 @@ final class Backlog {
                 postponedAt = postponed.isEmpty() ? System.nanoTime() : postponedAt;
                 postponed.put(row.postponed, row.span);
             }
+        }
+        var due = retries.headMap(new Turn((System.nanoTime() - origin) / STEP, Long.MAX_VALUE));
+        for (var retry = due.pollFirstEntry(); retry != null; retry = due.pollFirstEntry()) {
+            add(retry.getValue());
         }
         if (spans.isEmpty() || System.nanoTime() - postponedAt > LONGEST_POSTPONEMENT) {
             postponed.values().forEach(this::add);

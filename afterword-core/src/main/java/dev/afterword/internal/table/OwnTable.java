@@ -1,10 +1,7 @@
 package dev.afterword.internal.table;
 
-import dev.afterword.internal.db.Database;
-import dev.afterword.internal.db.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -64,9 +61,5 @@ final class OwnTable {
                 key -> key.replace("{row}", addressable() ? "ctid" : "id")
                         .replace("{row type}", addressable() ? "tid" : "uuid")
                         .replace("{table}", name()));
-    }
-
-    <R> List<R> query(Database database, String template, Sql.Row<R> row, @Nullable Object... parameters) {
-        return database.connected(connection -> Sql.query(connection, sql(connection, template), row, parameters));
     }
 }

@@ -6,7 +6,6 @@ import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -79,9 +78,5 @@ final class Rows {
 
     static String ctid(long position) {
         return "(" + (position >> 16) + "," + (position & 0xFFFF) + ")";
-    }
-
-    static String[] texts(Collection<UUID> ids) {
-        return ids.stream().map(UUID::toString).toArray(String[]::new);
     }
 }

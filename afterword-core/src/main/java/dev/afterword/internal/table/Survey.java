@@ -13,8 +13,9 @@ import java.util.stream.LongStream;
 
 /**
  * Finds out where rows wait. The usual index knows neither queue nor backoff, so a claim that searched for itself
- * would pass every waiting row each time. Instead each pass looks at the newest rows, and the whole backlog is looked
- * at for about a twentieth of the time, which finds retries, expired leases and rows that were slow to commit.
+ * would pass every waiting row each time. Instead each pass looks at the newest rows, about one a second at the leases,
+ * and the whole backlog is looked at for about a twentieth of the time. That finds replays, other relays' retries and
+ * rows that were slow to commit.
  */
 final class Survey {
     private static final Duration SLACK = Duration.ofMillis(500);
@@ -22,6 +23,7 @@ final class Survey {
     // A survey that was slow for some other reason than its size must not put off the next for long.
     private static final long LONGEST_REST = Duration.ofSeconds(1).toNanos();
     private static final long LONGEST_REST_PER_ROW = 10_000;
+    private static final long LEASES_EVERY = Duration.ofSeconds(1).toNanos();
     private static final int MOST_IDLE_PRIORITIES = 64;
 
     private static final String ROWS =
@@ -35,11 +37,12 @@ final class Survey {
             from (%%s) waiting where queue is not null group by 1, 2, 3, 4, 5;
             commit
             """.formatted(Rows.SUSPICION);
-    private static final String ALL = SUMMARY.formatted("""
-            %1$s false as expired from {table} where status = 'pending'
+    private static final String EXPIRED = """
             union all
-            %1$s true from {table} where status = 'processing' and (processing_started_at >= now() - ?) is not true
-            """.formatted(ROWS));
+            %s true from {table} where ? and status = 'processing' and (processing_started_at >= now() - ?) is not true
+            """.formatted(ROWS);
+    private static final String ALL =
+            SUMMARY.formatted(ROWS + "false as expired from {table} where status = 'pending'\n" + EXPIRED);
     // With the priority given, the index leads straight to the newest rows. Between known priorities it is empty.
     private static final String NEWEST = SUMMARY.formatted("""
             select found.* from unnest(?::bigint[], ?::bigint[]) as known (level, next), lateral (
@@ -48,13 +51,14 @@ final class Survey {
                 union all
                 %1$s false from {table} where status = 'pending' and priority > level and priority < next
                 offset 0) found
-            """.formatted(ROWS));
+            """.formatted(ROWS) + EXPIRED);
 
     private final OwnTable table;
     private final Duration lease;
     private final TreeSet<Long> priorities = new TreeSet<>(List.of(0L));
     private Instant lastLook = Instant.EPOCH;
     private long wholeDueAt = System.nanoTime();
+    private long leasesDueAt = wholeDueAt;
 
     Survey(OwnTable table, Duration lease) {
         this.table = table;
@@ -78,7 +82,11 @@ final class Survey {
 
     Sight look(Connection connection) throws SQLException {
         long began = System.nanoTime();
-        Sight sight = began - wholeDueAt >= 0 ? read(connection, true, lease) : newest(connection);
+        boolean leases = began - leasesDueAt >= 0;
+        Sight sight = began - wholeDueAt >= 0 ? read(connection, true, true, lease) : newest(connection, leases);
+        if (leases || sight.whole) {
+            leasesDueAt = System.nanoTime() + LEASES_EVERY;
+        }
         if (sight.whole) {
             long ended = System.nanoTime();
             long rows = sight.groups.stream().mapToLong(Group::rows).sum();
@@ -92,7 +100,7 @@ final class Survey {
         return sight;
     }
 
-    private Sight newest(Connection connection) throws SQLException {
+    private Sight newest(Connection connection, boolean leases) throws SQLException {
         long[] known = priorities.stream().mapToLong(Long::longValue).toArray();
         return read(
                 connection,
@@ -101,7 +109,9 @@ final class Survey {
                         .toArray(),
                 LongStream.concat(LongStream.of(known), LongStream.of(Long.MAX_VALUE))
                         .toArray(),
-                lastLook.minus(SLACK));
+                lastLook.minus(SLACK),
+                leases,
+                lease);
     }
 
     private Sight read(Connection connection, boolean whole, Object... parameters) throws SQLException {

@@ -8,6 +8,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.internal.Texts;
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.admin.StoreAdmin;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
@@ -35,44 +36,48 @@ final class TableAdmin implements StoreAdmin {
                 select queue, status, null from {table} where status = 'completed' and %s > now() - interval '1 minute'
             ) counted (queue, status, due)
             group by queue
-            """.formatted(Filter.SENT_AT);
-    private static final String STORED = """
-            status::text, %s::integer as status_code, %s as error,
+            """.formatted(TableFilters.SENT_AT);
+    private static final String STORED =
+            """
+            status::text, %s::integer as status_code, case when %s = 0 then %s end as error,
             case when status = 'completed' then %s when status = 'failed' then %s end as finished_at
-            """.formatted(Rows.STATUS_CODE, Rows.ERROR, Filter.SENT_AT, Filter.DIED_AT);
+            """.formatted(Rows.STATUS_CODE, Rows.EXPIRIES, Rows.ERROR, TableFilters.SENT_AT, TableFilters.DIED_AT);
     private static final String DEAD = """
             select id, queue, priority, attempts, created_at, %s from {table}
-            where {selected} and (%2$s, id) < (coalesce(?::timestamptz, 'infinity'), ?)
+            where :filter and (%2$s, id) < (coalesce(?::timestamptz, 'infinity'), ?)
             order by %2$s desc, id desc limit ?
-            """.formatted(STORED, Filter.DIED_AT);
+            """.formatted(STORED, TableFilters.DIED_AT);
     private static final String CAUSES = """
             select queue, %s as cause, count(*), min(%2$s) as first, max(%2$s) as last, coalesce(min(%3$s), '') as example
-            from {table} where {selected} group by 1, 2 order by 3 desc, 1, 2 limit ?
-            """.formatted(Filter.CAUSE, Filter.DIED_AT, Rows.ERROR);
+            from {table} where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?
+            """.formatted(TableFilters.CAUSE, TableFilters.DIED_AT, Rows.ERROR);
     private static final String FIND = """
-            select %s, %s, least(coalesce(failed_at, processing_started_at, created_at), now()) as tried_at,
-                %s > 0 as expired
+            select %s, %s, least(coalesce(failed_at, processing_started_at, created_at), now()) as tried_at
             from {table} where id = ?
-            """.formatted(Rows.MESSAGE, STORED, Rows.EXPIRIES);
+            """.formatted(Rows.MESSAGE, STORED);
     private static final String COUNT = """
-            with selected as (select created_at from {table} where {selected})
+            with selected as (select created_at from {table} where :filter)
             select count(*), count(*) filter (where created_at < ?) from selected
             """;
-    private static final String MATCHING = "select id from {table} where {selected}";
+    private static final String QUEUES = "select distinct queue from {table} where :filter";
+    private static final String MATCHING = "select id from {table} where :filter";
 
-    private final Database database;
-    private final OwnTable table;
+    private final TableSql sql;
     private final TableChanges changes;
 
     TableAdmin(Database database, OwnTable table) {
-        this.database = database;
-        this.table = table;
-        changes = new TableChanges(database, table);
+        sql = new TableSql(database.withPatience(PATIENCE), table);
+        changes = new TableChanges(sql);
+    }
+
+    @Override
+    public void check() {
+        sql.relation();
     }
 
     @Override
     public List<Figures> figures() {
-        return table.query(database, FIGURES, row -> {
+        return sql.query(FIGURES, row -> {
             long backlog = row.getLong("backlog");
             Instant oldest = backlog == 0 ? null : Sql.instant(row, "oldest");
             return new Figures(queue(row), oldest, backlog, 0, row.getLong("dead"), 0, 0, row.getLong("sent"));
@@ -83,7 +88,7 @@ final class TableAdmin implements StoreAdmin {
     public List<Listed> dead(Selection selection, @Nullable Position after, int limit) {
         String at = after == null ? "infinity" : after.at().toString();
         UUID tie = after == null ? new UUID(-1, -1) : after.tie();
-        return Filter.of(selection).query(database, table, DEAD, TableAdmin::stored, at, tie, limit).stream()
+        return sql.query(DEAD, TableAdmin::stored, TableFilters.of(selection), at, tie, limit).stream()
                 .map(message -> new Listed(message, new Position(requireNonNull(message.finishedAt()), message.id())))
                 .toList();
     }
@@ -97,12 +102,12 @@ final class TableAdmin implements StoreAdmin {
                 Sql.instant(row, "first"),
                 Sql.instant(row, "last"),
                 row.getString("example"));
-        return Filter.of(selection).query(database, table, CAUSES, cause, limit);
+        return sql.query(CAUSES, cause, TableFilters.of(selection), limit);
     }
 
     @Override
     public Optional<Found> find(UUID id) {
-        return table.query(database, FIND, TableAdmin::found, id).stream().findFirst();
+        return sql.query(FIND, TableAdmin::found, id).stream().findFirst();
     }
 
     @Override
@@ -112,14 +117,17 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public Tally count(Selection selection, Instant stagedBefore) {
-        return Filter.of(selection)
-                .query(database, table, COUNT, row -> new Tally(row.getLong(1), row.getLong(2)), stagedBefore)
+        return sql.query(
+                        COUNT,
+                        row -> new Tally(row.getLong(1), row.getLong(2)),
+                        TableFilters.of(selection),
+                        stagedBefore)
                 .get(0);
     }
 
     @Override
     public Set<UUID> matching(Selection selection) {
-        return Set.copyOf(Filter.of(selection).query(database, table, MATCHING, row -> row.getObject(1, UUID.class)));
+        return Set.copyOf(sql.query(MATCHING, row -> row.getObject(1, UUID.class), TableFilters.of(selection)));
     }
 
     @Override
@@ -129,12 +137,23 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public Steps discard(Selection deadLetters) {
-        return changes.delete(deadLetters, null);
+        return changes.delete(TableFilters.of(deadLetters), null);
     }
 
     @Override
-    public Steps prune(Instant before, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return changes.delete(Selection.sentMessages().between(null, before), archiver);
+    public List<String> prunable(Instant before) {
+        return sql.query(QUEUES, TableAdmin::queue, sentBefore(before));
+    }
+
+    @Override
+    public Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+        return changes.delete(
+                sentBefore(before).and("coalesce(queue, '') = any (?::text[])", queues.toArray(String[]::new)),
+                archiver);
+    }
+
+    private static Filter sentBefore(Instant time) {
+        return TableFilters.of(Selection.sentMessages().between(null, time));
     }
 
     @Override
@@ -149,7 +168,8 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public List<Admin.Finding> doctor() {
-        return database.connected(connection -> TableDoctor.examine(connection, table.check(connection)));
+        Relation table = sql.relation();
+        return sql.database().connected(connection -> TableDoctor.examine(connection, table));
     }
 
     // The row keeps only its last failure.
@@ -160,7 +180,7 @@ final class TableAdmin implements StoreAdmin {
         boolean lastFailed =
                 message.status() == StoredMessage.State.FAILED || message.status() == StoredMessage.State.PENDING;
         int attempt = message.attempts() - (lastFailed ? 0 : 1);
-        List<StoredMessage.Failure> failures = error == null || row.getBoolean("expired")
+        List<StoredMessage.Failure> failures = error == null
                 ? List.of()
                 : List.of(new StoredMessage.Failure(
                         Sql.instant(row, "tried_at"), attempt, message.lastStatusCode(), error));

@@ -2,8 +2,8 @@ package dev.afterword.internal.table;
 
 import dev.afterword.Message;
 import dev.afterword.admin.Selection;
+import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.admin.StoreAdmin;
-import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import java.util.ArrayList;
@@ -21,17 +21,17 @@ final class TableChanges {
     private static final int IDS_AT_ONCE = 100_000;
     private static final long ARCHIVE_BYTES = 16 << 20;
 
-    private static final String IDS = "select id from {table} where {selected} order by id limit " + IDS_AT_ONCE;
+    private static final String IDS = "select id from {table} where :filter order by id limit " + IDS_AT_ONCE;
     private static final String CHANGE = "begin isolation level read committed; %s; commit";
     // On a row that is not completed, dispatched_at is the time of its replay.
     private static final String REPLAY = CHANGE.formatted("""
             update {table} set status = 'pending', attempts = 0, processing_started_at = null, dispatched_at = now(),
                 failed_at = null, error_message = null
-            where {selected} returning id
+            where :filter returning id
             """);
-    private static final String DELETE = CHANGE.formatted("delete from {table} where {selected} returning id");
+    private static final String DELETE = CHANGE.formatted("delete from {table} where :filter returning id");
     private static final String HASTEN =
-            CHANGE.formatted("update {table} set processing_started_at = null where {selected} returning id");
+            CHANGE.formatted("update {table} set processing_started_at = null where :filter returning id");
     private static final String COPY = CHANGE.formatted("""
             with original as (%s)
             insert into {table} (id, status, attempts, created_at, queue, payload, priority%2$s)
@@ -39,65 +39,62 @@ final class TableChanges {
             from original order by created_at returning id
             """);
     private static final String SIZES =
-            "select id, coalesce(octet_length(payload::text), 0) from {table} where {selected}";
-    private static final String READ = "select " + Rows.MESSAGE + " from {table} where {selected} order by created_at";
+            "select id, coalesce(octet_length(payload::text), 0) from {table} where :filter";
+    private static final String READ = "select " + Rows.MESSAGE + " from {table} where :filter order by created_at";
     private static final Sql.Row<UUID> ID = row -> row.getObject(1, UUID.class);
 
-    private final Database database;
-    private final OwnTable table;
+    private final TableSql sql;
 
-    TableChanges(Database database, OwnTable table) {
-        this.database = database;
-        this.table = table;
+    TableChanges(TableSql sql) {
+        this.sql = sql;
     }
 
     StoreAdmin.Steps replay(Selection selection) {
-        return inSteps(Filter.of(selection), ids -> change(REPLAY, Filter.of(selection), ids));
+        return inSteps(TableFilters.of(selection), ids -> change(REPLAY, TableFilters.of(selection), ids));
     }
 
     /** The copies keep the user's own columns. */
     StoreAdmin.Steps copy(Selection selection) {
         String statement = COPY.formatted(
                 selection.sent()
-                        ? "select * from {table} where {selected}"
-                        : "delete from {table} where {selected} returning *",
-                Layout.extras(database.connected(table::check)).stream()
+                        ? "select * from {table} where :filter"
+                        : "delete from {table} where :filter returning *",
+                Layout.extras(sql.relation()).stream()
                         .map(column -> ", " + column.quoted())
                         .collect(Collectors.joining()));
-        return inSteps(Filter.of(selection), ids -> {
+        return inSteps(TableFilters.of(selection), ids -> {
             String newIds = Json.MAPPER.writeValueAsString(
                     ids.stream().collect(Collectors.toMap(id -> id, id -> Rows.newId())));
-            List<UUID> copies = Filter.of(selection.withIds(ids)).query(database, table, statement, ID, newIds);
+            List<UUID> copies = sql.query(statement, ID, TableFilters.of(selection.withIds(ids)), newIds);
             return new StoreAdmin.Step(copies.size(), copies);
         });
     }
 
-    StoreAdmin.Steps delete(Selection selection, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return inSteps(Filter.of(selection), ids -> {
+    StoreAdmin.Steps delete(Filter filter, @Nullable Consumer<List<Message<byte[]>>> archiver) {
+        return inSteps(filter, ids -> {
             if (archiver != null) {
-                archive(selection.withIds(ids), archiver);
+                archive(filter, ids, archiver);
             }
-            return change(DELETE, Filter.of(selection), ids);
+            return change(DELETE, filter, ids);
         });
     }
 
     /** Each row is visited once, so one that fails again meanwhile keeps its new backoff. */
     StoreAdmin.Steps hasten(@Nullable String queue) {
-        Filter waiting = new Filter("status = 'pending' and processing_started_at is not null", List.of())
+        Filter waiting = Filter.where("status = 'pending' and processing_started_at is not null")
                 .and("queue = ?", queue);
         return inSteps(waiting, ids -> change(HASTEN, waiting, ids));
     }
 
-    private void archive(Selection selection, Consumer<List<Message<byte[]>>> archiver) {
-        var sizes = Filter.of(selection).query(database, table, SIZES, row -> Map.entry(ID.read(row), row.getLong(2)));
+    private void archive(Filter filter, List<UUID> ids, Consumer<List<Message<byte[]>>> archiver) {
+        var sizes = sql.query(SIZES, row -> Map.entry(ID.read(row), row.getLong(2)), TableFilters.among(filter, ids));
         var batch = new ArrayList<UUID>();
         long bytes = 0;
         for (int i = 0; i < sizes.size(); i++) {
             batch.add(sizes.get(i).getKey());
             bytes += sizes.get(i).getValue();
             if (bytes >= ARCHIVE_BYTES || i == sizes.size() - 1) {
-                archiver.accept(Filter.of(selection.withIds(batch))
-                        .query(database, table, READ, row -> Rows.message(row, false)));
+                archiver.accept(sql.query(READ, row -> Rows.message(row, false), TableFilters.among(filter, batch)));
                 batch.clear();
                 bytes = 0;
             }
@@ -106,7 +103,7 @@ final class TableChanges {
 
     private StoreAdmin.Step change(String statement, Filter filter, List<UUID> ids) {
         return new StoreAdmin.Step(
-                filter.withIds(ids).query(database, table, statement, ID).size(), List.of());
+                sql.query(statement, ID, TableFilters.among(filter, ids)).size(), List.of());
     }
 
     // Finding the rows may take a scan, so it is done for many steps at once.
@@ -119,7 +116,7 @@ final class TableChanges {
             @Override
             public Optional<StoreAdmin.Step> next(int most) {
                 if (found.isEmpty() && more) {
-                    found = filter.and("id > ?", last).query(database, table, IDS, ID);
+                    found = sql.query(IDS, ID, filter.and("id > ?", last));
                     more = found.size() == IDS_AT_ONCE;
                 }
                 if (found.isEmpty()) {

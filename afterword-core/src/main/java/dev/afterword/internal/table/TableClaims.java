@@ -180,9 +180,7 @@ final class TableClaims implements Claims {
         Set<UUID> lost = settling.settle(settlements);
         for (Settlement settlement : settlements) {
             int suspicion = settling.stateOf(settlement.claim()).suspicion();
-            settlement.moves().stream()
-                    .filter(move -> !(move instanceof Settlement.Failed))
-                    .forEach(move -> handBack(move, suspicion));
+            settlement.moves().forEach(move -> handBack(move, suspicion));
             settling.release(settlement);
         }
         return lost;
@@ -191,10 +189,12 @@ final class TableClaims implements Claims {
     private void handBack(Settlement.Move move, int suspicion) {
         for (Claim.Item item : move.items()) {
             Message<?> row = item.message();
-            backlog(row.queue())
-                    .handBack(
-                            new Span(row.queue(), suspicion, row.priority(), row.stagedAt(), row.stagedAt()),
-                            move instanceof Settlement.Postponed ? row.id() : null);
+            Backlog backlog = backlog(row.queue());
+            if (!(move instanceof Settlement.Failed failed)) {
+                backlog.handBack(Span.of(row, suspicion), move instanceof Settlement.Postponed ? row.id() : null);
+            } else if (failed.backoff() != null) {
+                backlog.expect(Span.of(row, 0), failed.backoff());
+            }
         }
     }
 

@@ -74,6 +74,6 @@ final class TableDoctor {
                         ? "No index of " + table.name() + " starts with (" + USUAL + "), so polls may read all rows"
                         : "The index on (" + USUAL + ") serves claims. With these two in its place, they would pass"
                                 + " other queues' rows faster, and status and prune would not read all sent rows",
-                BETTER.formatted(table.name(), Filter.SENT_AT));
+                BETTER.formatted(table.name(), TableFilters.SENT_AT));
     }
 }

@@ -43,7 +43,7 @@ final class TableStaging {
         Sql.run(
                 tx,
                 table.sql(tx, INSERT),
-                Rows.texts(ids),
+                ids.stream().map(UUID::toString).toArray(String[]::new),
                 messages.stream().map(message -> message.draft().queue()).toArray(String[]::new),
                 payloads,
                 messages.stream()

@@ -1,0 +1,23 @@
+package dev.afterword.internal.table;
+
+import dev.afterword.internal.admin.Filter;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs an operator's statements on the user's table. */
+record TableSql(Database database, OwnTable table) {
+    <R> List<R> query(String template, Sql.Row<R> row, @Nullable Object... parameters) {
+        return database.connected(
+                connection -> Sql.query(connection, table.sql(connection, template), row, parameters));
+    }
+
+    <R> List<R> query(String template, Sql.Row<R> row, Filter filter, @Nullable Object... later) {
+        return query(filter.into(template), row, filter.followedBy(later));
+    }
+
+    Relation relation() {
+        return database.connected(table::check);
+    }
+}
