@@ -3,6 +3,7 @@ package dev.afterword.destination;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.afterword.internal.Texts;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -47,12 +48,7 @@ public final class ServerUrl {
      * @throws IllegalArgumentException with the cause, and never the URL
      */
     public static ServerUrl parse(String what, String url, Map<String, Integer> defaultPorts) {
-        URI uri;
-        try {
-            uri = new URI(new URI(requireNonNull(url, () -> what + " is null").strip()).toASCIIString());
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException(what + " is not valid: " + e.getReason() + " at index " + e.getIndex());
-        }
+        URI uri = uriOf(what, requireNonNull(url, () -> what + " is null").strip());
         String scheme = Objects.toString(uri.getScheme(), "").toLowerCase(Locale.ROOT);
         Integer defaultPort = defaultPorts.get(scheme);
         if (defaultPort == null) {
@@ -62,13 +58,31 @@ public final class ServerUrl {
         Matcher authority = AUTHORITY.matcher(Objects.toString(uri.getRawAuthority(), ""));
         if (!authority.matches()) {
             throw new IllegalArgumentException(
-                    what + " has no valid host and port; percent-encode any / ? or # in its password");
+                    what + " has no valid host and port; write the host in ASCII, and percent-encode any password");
+        }
+        // In me:12/ab@shop the password may be 12/ab, and to guess would show it, or send it to another host.
+        boolean mayHoldPassword = authority.group("user") != null || authority.group("port") != null;
+        if (mayHoldPassword && (uri.getRawPath() + uri.getRawQuery() + uri.getRawFragment()).contains("@")) {
+            throw new IllegalArgumentException(what
+                    + " has an @ after its host: write that as %40, or percent-encode the / ? or # in the password");
         }
         int port = authority.group("port") == null ? defaultPort : Integer.parseInt(authority.group("port"));
         if (port < 1 || port > LAST_PORT) {
             throw new IllegalArgumentException(what + " has a port outside 1 to " + LAST_PORT);
         }
         return new ServerUrl(scheme, uri, authority, port);
+    }
+
+    private static URI uriOf(String what, String url) {
+        if (!Texts.storable(url)) {
+            throw new IllegalArgumentException(what + " holds a NUL or half of a surrogate pair");
+        }
+        try {
+            return new URI(new URI(url).toASCIIString());
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException(what + " is not valid: " + e.getReason() + " at index " + e.getIndex()
+                    + "; percent-encode any space or special character in its password, path or query");
+        }
     }
 
     /** Undoes percent-encoding. A plus stays a plus. */
