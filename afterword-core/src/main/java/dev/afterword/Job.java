@@ -63,13 +63,7 @@ public final class Job<P> {
         return (id, attempt, payload) -> {
             Finish finish = steps.apply(new Run<>(id, attempt, reader.read(payload)));
             if (LOG.isInfoEnabled()) {
-                String result = finish.result == null ? "" : ": " + finish.result;
-                LOG.info(
-                        "{} (job {} of {}){}",
-                        finish.message,
-                        Texts.quote(id),
-                        schema.queue.name(),
-                        Texts.clean(result, Limits.ERROR_CHARACTERS));
+                LOG.info("{} (job {} of {}){}", finish.message, Texts.quote(id), schema.queue.name(), finish.shown());
             }
             return finish.result;
         };
@@ -192,5 +186,14 @@ public final class Job<P> {
         }
     }
 
-    private record Finish(String message, @Nullable Object result) {}
+    private record Finish(String message, @Nullable Object result) {
+        // The work is done, so a result that cannot be shown, such as a detached entity, must not make it run again.
+        String shown() {
+            try {
+                return result == null ? "" : Texts.clean(": " + result, Limits.ERROR_CHARACTERS);
+            } catch (RuntimeException | StackOverflowError e) {
+                return ": a result whose toString threw " + e.getClass().getName();
+            }
+        }
+    }
 }

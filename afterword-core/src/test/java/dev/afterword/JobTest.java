@@ -139,8 +139,28 @@ class JobTest {
         }
     }
 
+    @Test
+    void aResultThatCannotBeLoggedDoesNotFailTheJob() throws Exception {
+        try (var child = ChildProcess.java(Detached.class)) {
+            assertThat(child.process().waitFor()).isZero();
+            assertThat(child.output()).contains("Ran (job '7' of receipts): a result whose toString threw");
+        }
+    }
+
     private static Object run(Job<Paid> job, String payload) throws Exception {
         return job.runner(JsonCodec.standard()).run("7", 1, payload.getBytes(UTF_8));
+    }
+
+    static final class Detached {
+        @Override
+        public String toString() {
+            throw new IllegalStateException("no session");
+        }
+
+        public static void main(String[] arguments) throws Exception {
+            System.setProperty("org.slf4j.simpleLogger.log.dev.afterword.Job", "info");
+            run(Job.of(RECEIPTS).load(Paid::orderId).act("Ran", id -> new Detached()), GOOD);
+        }
     }
 
     static final class Unvalidated {
