@@ -40,4 +40,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- A heap far smaller than the tests' replies, and host names that lead to loopback alone. -->
+          <argLine>
+            -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx64m -XX:+ExitOnOutOfMemoryError
+            -Djdk.net.hosts.file=src/test/resources/hosts
+          </argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -8,22 +8,27 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLHandshakeException;
 import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.client.Result;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.util.thread.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its reply. The status decides the outcome; the body is read only so far, and for so long. */
-final class Exchange implements Response.Listener {
+final class Exchange
+        implements Response.BeginListener,
+                Response.HeadersListener,
+                Response.ContentListener,
+                Response.SuccessListener,
+                Response.CompleteListener {
     private static final int KEPT_BYTES = 4 << 10;
     private static final int MOST_BYTES = 64 << 10;
-    private static final long BODY_MILLIS = 2000;
+    private static final long BODY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** Requests with this tag have a pool of their own, which stays empty as each closes its connection. */
     private static final String NEW_CONNECTION = "new connection";
@@ -32,23 +37,26 @@ final class Exchange implements Response.Listener {
     private final Supplier<Request> requests;
     private final Replies replies;
     private final Scheduler timer;
+    private final long endsAt;
     private final ByteArrayOutputStream body = new ByteArrayOutputStream(0);
-    private final AtomicLong bodyBytes = new AtomicLong();
+    private long bodyBytes;
     private volatile boolean connected;
     private volatile boolean reused;
 
     private volatile boolean abandoned;
 
-    /** Kept from the headers, as the client overwrites it when the body turns out to be malformed. */
+    /** Kept from the first line, as the client overwrites it when the rest turns out to be malformed. */
     private volatile int status;
 
     private volatile Scheduler.@Nullable Task bodyDeadline;
 
-    Exchange(Delivery delivery, Supplier<Request> requests, Replies replies, Scheduler timer) {
+    /** The attempt's time runs out at {@code endsAt}, by {@link System#nanoTime}. */
+    Exchange(Delivery delivery, Supplier<Request> requests, Replies replies, Scheduler timer, long endsAt) {
         this.delivery = delivery;
         this.requests = requests;
         this.replies = replies;
         this.timer = timer;
+        this.endsAt = endsAt;
     }
 
     void start() {
@@ -71,20 +79,31 @@ final class Exchange implements Response.Listener {
     }
 
     @Override
+    public void onBegin(Response response) {
+        status = HttpStatus.isInterim(response.getStatus()) ? 0 : response.getStatus();
+    }
+
+    @Override
     public void onHeaders(Response response) {
-        status = response.getStatus();
-        if (!"0".equals(response.getHeaders().get(HttpHeader.CONTENT_LENGTH)) && status != 204) {
-            bodyDeadline = timer.schedule(() -> stop(response.getRequest()), BODY_MILLIS, TimeUnit.MILLISECONDS);
+        if (status == HttpStatus.SWITCHING_PROTOCOLS_101) {
+            // The client would keep a connection that no longer speaks HTTP.
+            stop(response.getRequest());
+        } else if (status != HttpStatus.NO_CONTENT_204
+                && !"0".equals(response.getHeaders().get(HttpHeader.CONTENT_LENGTH))) {
+            // A slow body must not use up the attempt, whose status is known. A route may allow more than is left.
+            long left = endsAt - System.nanoTime();
+            long wait = left > 0 ? Math.min(BODY_NANOS, left / 2) : BODY_NANOS;
+            bodyDeadline = timer.schedule(() -> stop(response.getRequest()), wait, TimeUnit.NANOSECONDS);
         }
     }
 
     @Override
     public void onContent(Response response, ByteBuffer content) {
-        long read = bodyBytes.addAndGet(content.remaining());
+        bodyBytes += content.remaining();
         var kept = new byte[Math.min(content.remaining(), KEPT_BYTES - body.size())];
         content.get(kept);
         body.writeBytes(kept);
-        if (read > MOST_BYTES) {
+        if (bodyBytes > MOST_BYTES) {
             stop(response.getRequest());
         }
     }
@@ -92,7 +111,7 @@ final class Exchange implements Response.Listener {
     @Override
     public void onSuccess(Response response) {
         // A receiver that refuses early, as with 413, may never read the rest of the request.
-        if (status >= 300) {
+        if (!HttpStatus.isSuccess(status)) {
             stop(response.getRequest());
         }
     }
@@ -103,7 +122,7 @@ final class Exchange implements Response.Listener {
         if (deadline != null) {
             deadline.cancel();
         }
-        if (status >= 200) {
+        if (status != 0) {
             delivery.complete(replies.answered(status, result.getResponse().getHeaders(), body));
         } else if (reused) {
             sendOnNewConnection();
@@ -120,7 +139,7 @@ final class Exchange implements Response.Listener {
     private void sendOnNewConnection() {
         if (!abandoned) {
             Request again = requests.get().tag(NEW_CONNECTION).headers(all -> all.put(HttpHeader.CONNECTION, "close"));
-            new Exchange(delivery, requests, replies, timer).send(again);
+            new Exchange(delivery, requests, replies, timer, endsAt).send(again);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.afterword.webhook;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -60,13 +59,8 @@ final class HeaderRules {
         }
     }
 
-    static String basic(String user, String password) {
-        return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
-    }
-
-    /** The client writes one byte for each character, so this puts the text's UTF-8 on the wire. */
-    static String asUtf8(String value) {
-        return new String(value.getBytes(UTF_8), ISO_8859_1);
+    static String basicToken(String user, String password) {
+        return Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
     /** As the HTTP binding of CloudEvents asks; form encoding differs from it. */

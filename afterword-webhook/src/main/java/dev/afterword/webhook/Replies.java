@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -35,9 +36,25 @@ final class Replies {
     private final List<String> secrets;
 
     Replies(Settings settings, Network network) {
-        delivered = settings.delivered;
-        receiver = settings.url + (network.proxy() == null ? "" : " through " + network.proxy());
-        secrets = secretsOf(settings);
+        this(
+                settings.delivered,
+                settings.url + (network.proxy() == null ? "" : " through " + network.proxy()),
+                secretsOf(settings));
+    }
+
+    private Replies(Set<Integer> delivered, String receiver, Stream<String> secrets) {
+        this.delivered = delivered;
+        this.receiver = receiver;
+        this.secrets = secrets.filter(text -> text.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+
+    /** Also hides the headers that were made for this attempt. */
+    Replies to(WebhookRequest request) {
+        return request.headers.isEmpty()
+                ? this
+                : new Replies(delivered, receiver, Stream.concat(secrets.stream(), words(request.headers)));
     }
 
     Outcome answered(int status, HttpFields headers, ByteArrayOutputStream body) {
@@ -86,15 +103,19 @@ final class Replies {
                 : safe.substring(0, safe.offsetByCodePoints(0, SNIPPET_CHARACTERS)) + "…";
     }
 
-    private static List<String> secretsOf(Settings settings) {
+    private static Stream<String> secretsOf(Settings settings) {
         Stream<String> inUrl = Stream.of(settings.url.path(), Objects.toString(settings.url.query(), ""))
                 .flatMap(part -> Stream.of(part.split("[/&=]")))
                 .flatMap(part -> Stream.of(part, ServerUrl.decode(part)));
-        Stream<String> inHeaders = settings.headers.values().stream().flatMap(value -> Stream.of(value.split(" ")));
-        return Stream.of(inUrl, inHeaders, settings.credentials.stream())
-                .flatMap(Function.identity())
-                .filter(text -> text.length() >= SHORTEST_SECRET)
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .toList();
+        ServerUrl proxy = settings.proxy;
+        Stream<String> ofProxy = proxy == null || proxy.user() == null
+                ? Stream.empty()
+                : Stream.of(proxy.password(), HeaderRules.basicToken(proxy.user(), proxy.password()));
+        return Stream.of(inUrl, words(settings.headers), settings.credentials.stream(), ofProxy)
+                .flatMap(Function.identity());
+    }
+
+    private static Stream<String> words(Map<String, String> headers) {
+        return headers.values().stream().flatMap(value -> Stream.of(value.split(" ")));
     }
 }

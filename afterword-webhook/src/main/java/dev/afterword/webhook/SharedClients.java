@@ -2,6 +2,7 @@ package dev.afterword.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URI;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,8 +12,6 @@ import org.eclipse.jetty.client.DuplexConnectionPool;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.HttpProxy;
 import org.eclipse.jetty.client.Origin;
-import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
-import org.eclipse.jetty.client.WWWAuthenticationProtocolHandler;
 import org.eclipse.jetty.client.transport.HttpClientTransportOverHTTP;
 import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpHeader;
@@ -33,6 +32,8 @@ final class SharedClients {
 
     /** It also applies while a reply is awaited, where the relay's deadline should come first. */
     private static final long IDLE_MILLIS = 3_600_000;
+
+    private static final URI PROXY = URI.create("http://proxy.invalid");
 
     private static final Map<Network, Shared> OPEN = new HashMap<>();
     private static final QueuedThreadPool THREADS = new QueuedThreadPool(UNBOUNDED, 2);
@@ -95,15 +96,22 @@ final class SharedClients {
             useProxy(client, network.proxy());
         }
         LifeCycle.start(client);
-        // Starting installs these. A 401 is an answer like any other, and a reply is not worth inflating.
-        client.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
-        client.getProtocolHandlers().remove(ProxyAuthenticationProtocolHandler.NAME);
+        // Starting installs handlers and decoders. A 401 is an answer like any other, and a reply is not worth
+        // inflating.
+        client.getProtocolHandlers().clear();
+        client.getProtocolHandlers().put(new InterimReplies());
         client.getContentDecoderFactories().clear();
         return client;
     }
 
     private static void useProxy(HttpClient client, Network.Via via) {
-        var proxy = new HttpProxy(new Origin.Address(via.host(), via.port()), via.secure());
+        var proxy = new HttpProxy(new Origin.Address(via.host(), via.port()), via.secure()) {
+            // It only labels the credentials and the tunnel's request, and cannot hold a host with an underscore.
+            @Override
+            public URI getURI() {
+                return PROXY;
+            }
+        };
         client.getProxyConfiguration().addProxy(proxy);
         if (via.user() != null) {
             client.getAuthenticationStore()

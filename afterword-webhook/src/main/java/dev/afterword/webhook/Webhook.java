@@ -64,7 +64,7 @@ public final class Webhook implements Destination {
             throw new IllegalArgumentException("The user of basic auth cannot hold a colon");
         }
         requireNonNull(password, "The password is null; give an empty one if there is none");
-        return header("Authorization", HeaderRules.basic(user, password))
+        return header("Authorization", "Basic " + HeaderRules.basicToken(user, password))
                 .with(copy -> copy.credentials = List.of(user, password));
     }
 

@@ -1,5 +1,7 @@
 package dev.afterword.webhook;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
@@ -11,25 +13,28 @@ import dev.afterword.destination.Sender;
 import dev.afterword.destination.ServerUrl;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Instant;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.function.BiConsumer;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.http.PreEncodedHttpField;
 
 /** An open webhook: makes a signed request of each message. */
 final class WebhookSender implements Sender {
     private static final int IN_FLIGHT = Capacity.ONE_BY_ONE.concurrency();
+    private static final HttpField USER_AGENT = new PreEncodedHttpField(HttpHeader.USER_AGENT, "Afterword");
 
     private final Settings settings;
     private final Network network;
     private final Replies replies;
     private final URI target;
+    private final HttpField host;
+    private final List<HttpField> ownHeaders;
     private final HttpClient client;
 
     WebhookSender(Settings settings) {
@@ -37,9 +42,15 @@ final class WebhookSender implements Sender {
         network = Network.of(settings);
         replies = new Replies(settings, network);
         ServerUrl url = settings.url;
-        // URI cannot hold a host with an underscore; such a one is put back on each request.
-        target = URI.create(url.scheme() + "://" + url.host().replace('_', 'x') + ":" + url.port() + url.path()
+        // URI cannot hold every host, such as one with an underscore, so each request is given that apart.
+        target = URI.create(url.scheme() + "://host.invalid:" + url.port() + url.path()
                 + (url.query() == null ? "" : "?" + url.query()));
+        // Left to itself, the client parses the URL twice for each request to make this.
+        boolean usualPort = url.port() == HttpClient.normalizePort(url.scheme(), -1);
+        host = new PreEncodedHttpField(HttpHeader.HOST, url.host() + (usualPort ? "" : ":" + url.port()));
+        ownHeaders = settings.headers.entrySet().stream()
+                .map(header -> field(header.getKey(), header.getValue()))
+                .toList();
         client = SharedClients.acquire(network, this);
     }
 
@@ -52,32 +63,32 @@ final class WebhookSender implements Sender {
 
     @Override
     public void send(List<Delivery> batch) throws Exception {
+        long endsAt = System.nanoTime() + settings.timeout.toNanos();
         for (Delivery delivery : batch) {
             Message<byte[]> message = delivery.message();
             WebhookRequest content = settings.factory == null
                     ? WebhookRequest.asStaged(message)
                     : requireNonNull(settings.factory.build(message), "The request factory returned null");
-            new Exchange(delivery, () -> request(message, content), replies, client.getScheduler()).start();
+            new Exchange(delivery, () -> request(message, content), replies.to(content), client.getScheduler(), endsAt)
+                    .start();
         }
     }
 
     private Request request(Message<byte[]> message, WebhookRequest content) {
-        Request request = client.newRequest(target)
+        return client.newRequest(target)
+                .host(settings.url.host())
                 .method(HttpMethod.POST)
                 .headers(headers -> describe(headers, message, content))
                 .body(new BytesRequestContent(content.contentType, content.body));
-        String host = settings.url.host();
-        return host.indexOf('_') < 0 ? request : request.host(host);
     }
 
     /** From the least trusted source to the most: each replaces what came before. */
     private void describe(HttpFields.Mutable headers, Message<byte[]> message, WebhookRequest content) {
-        BiConsumer<String, String> put = (name, value) -> headers.put(name, HeaderRules.asUtf8(value));
         CloudEvents cloudEvents = settings.cloudEvents;
-        headers.put(HttpHeader.USER_AGENT, "Afterword");
+        headers.add(host).add(USER_AGENT);
         message.headers().forEach((name, value) -> {
             if (HeaderRules.messageMaySet(name) && !(cloudEvents != null && CloudEvents.isAttribute(name))) {
-                put.accept(name, value);
+                headers.put(field(name, value));
             }
         });
         if (cloudEvents != null) {
@@ -85,13 +96,18 @@ final class WebhookSender implements Sender {
                     .attributes(message)
                     .forEach((name, value) -> headers.put("ce-" + name, HeaderRules.percentEncoded(value)));
         }
-        settings.headers.forEach(put);
-        content.headers.forEach(put);
+        ownHeaders.forEach(headers::put);
+        content.headers.forEach((name, value) -> headers.put(field(name, value)));
         sign(headers, message.id().toString(), content.body);
     }
 
+    /** The client writes one byte for each character, so this puts the text's UTF-8 on the wire. */
+    private static HttpField field(String name, String value) {
+        return new HttpField(name, new String(value.getBytes(UTF_8), ISO_8859_1));
+    }
+
     private void sign(HttpFields.Mutable headers, String id, byte[] body) {
-        String timestamp = Long.toString(Instant.now().getEpochSecond());
+        String timestamp = Long.toString(System.currentTimeMillis() / 1000);
         if (settings.idempotencyHeader != null) {
             headers.put(settings.idempotencyHeader, id);
         }

@@ -86,7 +86,8 @@ final class Receiver implements AutoCloseable {
         return requests.get(requests.size() - 1);
     }
 
-    private Void serve(Socket socket) throws Exception {
+    /** Answers requests on this connection until it ends. */
+    Void serve(Socket socket) throws Exception {
         try (socket) {
             socket.setTcpNoDelay(true);
             var in = new BufferedInputStream(socket.getInputStream());

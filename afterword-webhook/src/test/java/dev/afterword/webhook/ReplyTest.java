@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.afterword.Outcome;
+import dev.afterword.testsupport.Typos;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,24 +35,37 @@ class ReplyTest extends WithReceiver {
     }
 
     @Test
+    void aSwitchOfProtocolsIsAFailureThatEndsItsConnection() throws Exception {
+        assertThat(failureOn(Receiver.status(101, "Upgrade: websocket")).error())
+                .isEqualTo("HTTP 101");
+        eventually(() -> receiver.ended.get() == 1);
+    }
+
+    @Test
     void goneIsReportedAsSuch() throws Exception {
         receiver.answer(Receiver.status(410));
         assertThat(send(webhook)).isEqualTo(new Outcome.Gone("HTTP 410", 410));
     }
 
-    @Test
-    void anInterimReplyIsNotTheAnswer() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {100, 102, 103, 199})
+    void anInterimReplyIsNotTheAnswer(int status) throws Exception {
         var failure = failureOn((request, socket) -> {
-            Receiver.write(socket, "HTTP/1.1 103 Early Hints\r\n\r\n");
+            Receiver.write(socket, "HTTP/1.1 " + status + " Soon\r\n\r\n");
             Receiver.status(500).answer(request, socket);
         });
         assertThat(failure.statusCode()).isEqualTo(500);
     }
 
-    @Test
-    void aSuccessStandsThoughItsBodyIsMalformed() throws Exception {
-        receiver.answer((request, socket) ->
-                Receiver.write(socket, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nnot a chunk\r\n"));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Transfer-Encoding: chunked\r\n\r\nnot a chunk",
+                "Content-Length: 1\r\nContent-Length: 2\r\n",
+                "Printer Model: 7\r\n"
+            })
+    void aSuccessStandsThoughWhatFollowsItIsMalformed(String rest) throws Exception {
+        receiver.answer((request, socket) -> Receiver.write(socket, "HTTP/1.1 200 OK\r\n" + rest + "\r\n"));
         assertThat(send(webhook)).isEqualTo(Outcome.delivered());
     }
 
@@ -81,6 +96,31 @@ class ReplyTest extends WithReceiver {
     }
 
     @Test
+    void anyRetryAfterIsAWaitOrIsIgnored() {
+        Instant now = Instant.parse("1994-11-06T08:49:00Z");
+        var headers = Typos.in(
+                20_000,
+                "120",
+                "Sun, 06 Nov 1994 08:50:00 GMT",
+                "Sunday, 06-Nov-94 08:50:00 GMT",
+                "Sun Nov  6 08:50:00 1994");
+
+        assertThat(headers.stream().map(header -> RetryAfter.parse(header, now)).filter(Objects::nonNull))
+                .isNotEmpty()
+                .allMatch(wait -> wait.toMillis() > 0);
+    }
+
+    @Test
+    void theSnippetHidesATokenThatWasMadeForTheAttempt() throws Exception {
+        webhook = webhook.builtBy(
+                byte[].class, message -> WebhookRequest.json("{}").withHeader("Authorization", "Bearer fresh-T0KEN"));
+
+        assertThat(failureOn(Receiver.reply(401, "fresh-T0KEN has expired".getBytes(UTF_8)))
+                        .error())
+                .isEqualTo("HTTP 401: *** has expired");
+    }
+
+    @Test
     void theSnippetIsShortAndHidesWhatTheReceiverRepeats() throws Exception {
         webhook = Webhook.to(receiver.url() + "/T0KEN-in-path?key=T0KEN%2Bin-query")
                 .header("Authorization", "Bearer T0KEN-in-header");
@@ -100,25 +140,6 @@ class ReplyTest extends WithReceiver {
         send(webhook);
         send(webhook);
         assertThat(receiver.last().header("cookie")).isNull();
-    }
-
-    @ParameterizedTest
-    @CsvSource({"200,0", "200,1", "200,65536", "500,0", "500,1", "500,65536"})
-    void aBodyThatStallsDripsOrNeverEndsIsCutOffAndTheStatusStands(int status, int bytesAtATime) throws Exception {
-        receiver.answer((request, socket) -> {
-            Receiver.write(socket, "HTTP/1.1 " + status + " Hm\r\nContent-Length: 999999999999\r\n\r\n");
-            while (bytesAtATime > 0) {
-                Receiver.write(socket, "x".repeat(bytesAtATime));
-                Thread.sleep(20);
-            }
-        });
-
-        Outcome outcome = send(webhook);
-
-        int seen = outcome instanceof Outcome.Retry retry ? retry.statusCode() : 200;
-        assertThat(seen).isEqualTo(status);
-        assertThat(outcome).isInstanceOf(status == 200 ? Outcome.Delivered.class : Outcome.Retry.class);
-        eventually(() -> receiver.ended.get() == 1);
     }
 
     @Test

@@ -1,29 +1,31 @@
 package dev.afterword.webhook;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.Outcome;
 import dev.afterword.RejectedException;
+import dev.afterword.testsupport.Typos;
 import java.net.URI;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestTest extends WithReceiver {
+    private static final String ODD_JSON = "{ \"é\":1e3,  \"a\":1.10,\"a\":\"😀\"}";
+
     record Order(long orderId) {}
 
     @Test
     void theOfficialLibraryVerifiesTheExactBytesWithEitherSecret() throws Exception {
         String old = WebhookSecret.generate();
-        String payload = "{ \"é\":1e3,  \"a\":1.10,\"a\":\"😀\"}";
-        var message = message(payload, Map.of());
+        var message = message(ODD_JSON, Map.of());
 
         assertThat(send(webhook.signedWith(SECRET, old), message)).isEqualTo(Outcome.delivered());
 
@@ -31,15 +33,15 @@ class RequestTest extends WithReceiver {
         assertThat(request.line()).isEqualTo("POST /hook HTTP/1.1");
         assertThat(request.body()).isEqualTo(message.payload());
         assertThat(request.header("content-type")).isEqualTo("application/json");
-        new com.standardwebhooks.Webhook(SECRET).verify(payload, request.headers());
-        new com.standardwebhooks.Webhook(old).verify(payload, request.headers());
+        new com.standardwebhooks.Webhook(SECRET).verify(ODD_JSON, request.headers());
+        new com.standardwebhooks.Webhook(old).verify(ODD_JSON, request.headers());
         assertThat(WebhookVerifier.of(old).verify(request::header, request.body()))
                 .isEqualTo(message.id().toString());
     }
 
     @Test
     void aLaterAttemptKeepsTheIdAndIsSignedAnew() throws Exception {
-        var message = message("{}", Map.of());
+        var message = message(ODD_JSON, Map.of());
         Webhook signed = webhook.signedWith(SECRET);
         send(signed, message);
         var first = receiver.last();
@@ -50,7 +52,9 @@ class RequestTest extends WithReceiver {
         var second = receiver.last();
         assertThat(second.header("webhook-id")).isEqualTo(first.header("webhook-id"));
         assertThat(second.header("webhook-signature")).isNotEqualTo(first.header("webhook-signature"));
-        new com.standardwebhooks.Webhook(SECRET).verify("{}", second.headers());
+        assertThat(second.header("webhook-timestamp")).isGreaterThan(first.header("webhook-timestamp"));
+        assertThat(second.body()).isEqualTo(first.body());
+        new com.standardwebhooks.Webhook(SECRET).verify(ODD_JSON, second.headers());
     }
 
     @Test
@@ -86,6 +90,35 @@ class RequestTest extends WithReceiver {
         assertThat(receiver.last().header("authorization")).isEqualTo(basic("me:p@ss+1"));
         send(Webhook.to(receiver.url()));
         assertThat(receiver.last().line()).isEqualTo("POST / HTTP/1.1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"print_shop", "printer.1"})
+    void aContainersNameIsAHostLikeAnyOther(String host) throws Exception {
+        String url = receiver.url().replace("127.0.0.1", host);
+
+        assertThat(send(Webhook.to(url))).isEqualTo(Outcome.delivered());
+        assertThat("http://" + receiver.last().header("host")).isEqualTo(url);
+    }
+
+    @Test
+    void anyPathAndQueryIsRefusedClearlyOrSentAsWritten() throws Exception {
+        open(webhook);
+        for (String typed : Typos.in(400, "a/../b%2F;c//d?k=%FF&e=é", "%00/./..?=&&+")) {
+            String url = receiver.url() + "/" + typed;
+            Webhook accepted;
+            try {
+                accepted = Webhook.to(url);
+            } catch (IllegalArgumentException refusal) {
+                assertThat(refusal).hasMessageStartingWith("The webhook URL").hasNoCause();
+                continue;
+            }
+            assertThat(send(accepted)).as(url).isEqualTo(Outcome.delivered());
+            String target = URI.create(url.strip())
+                    .toASCIIString()
+                    .substring(receiver.url().length());
+            assertThat(receiver.last().line()).isEqualTo("POST " + target.replaceAll("#.*", "") + " HTTP/1.1");
+        }
     }
 
     @Test
@@ -133,48 +166,5 @@ class RequestTest extends WithReceiver {
                         "ce-time", List.of("2026-03-04T05:06:07Z"),
                         "ce-partitionkey", List.of("order%207"),
                         "ce-subject", List.of("5%25%20%22%E2%82%AC%22")));
-    }
-
-    @Test
-    void aProxyGetsItsPasswordAndTheWholeUrl() throws Exception {
-        URI proxy = URI.create(receiver.url().replace("//", "//pat:open%20sesame@"));
-
-        assertThat(send(Webhook.to("http://print_shop.invalid:81/a?b").proxy(proxy)))
-                .isEqualTo(Outcome.delivered());
-
-        assertThat(receiver.last().line()).isEqualTo("POST http://print_shop.invalid:81/a?b HTTP/1.1");
-        assertThat(receiver.last().header("host")).isEqualTo("print_shop.invalid:81");
-        assertThat(receiver.last().header("proxy-authorization")).isEqualTo(basic("pat:open sesame"));
-    }
-
-    @Test
-    void theJvmsProxySettingsApply() throws Exception {
-        System.setProperty("http.proxyHost", "127.0.0.1");
-        System.setProperty(
-                "http.proxyPort", String.valueOf(URI.create(receiver.url()).getPort()));
-        try {
-            send(Webhook.to("http://shop.invalid:81/a"));
-        } finally {
-            System.clearProperty("http.proxyHost");
-            System.clearProperty("http.proxyPort");
-        }
-
-        assertThat(receiver.last().line()).isEqualTo("POST http://shop.invalid:81/a HTTP/1.1");
-    }
-
-    @Test
-    void aRefusedTunnelIsAnOutage() throws Exception {
-        receiver.answer(Receiver.status(407, "Proxy-Authenticate: Basic realm=\"x\""));
-        URI proxy = URI.create(receiver.url().replace("//", "//pat:wrong@"));
-
-        Outcome outcome = send(Webhook.to("https://shop.invalid/a").proxy(proxy));
-
-        assertThat(receiver.last().line()).isEqualTo("CONNECT shop.invalid:443 HTTP/1.1");
-        assertThat(receiver.last().header("proxy-authorization")).isEqualTo(basic("pat:wrong"));
-        assertThat(((Outcome.Unreachable) outcome).error()).contains("through the proxy", "407");
-    }
-
-    private static String basic(String credentials) {
-        return "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
     }
 }

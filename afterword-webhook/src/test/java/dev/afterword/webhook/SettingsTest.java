@@ -2,7 +2,10 @@ package dev.afterword.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.afterword.destination.Sender;
+import dev.afterword.testsupport.Typos;
 import java.time.Duration;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -19,6 +22,9 @@ class SettingsTest {
         "'',must start with",
         "https:///hidden,no valid host",
         "https://me:hidden/x@shop.invalid,percent-encode",
+        "https://me:12/hidden@shop.invalid,has an @ after its host",
+        "https://me:x@hidden?y@shop.invalid,has an @ after its host",
+        "https://bücher.invalid/hidden,write the host in ASCII",
         "https://shop.invalid:99999/hidden,port outside",
         "https://shop.invalid/hidden path,Illegal character in path"
     })
@@ -39,6 +45,24 @@ class SettingsTest {
         assertRefused(() -> webhook.deliveredOn(4090), "200 to 599");
         assertRefused(() -> webhook.timeout(Duration.ZERO), "at least 1ms");
         assertRefused(() -> webhook.cloudEvents("my shop"), "URI reference");
+    }
+
+    @Test
+    void aMistypedUrlOpensOrIsRefusedWithoutItsPassword() {
+        Sender keepsTheClient = webhook.open();
+        try (keepsTheClient) {
+            for (String url : Typos.in(5000, "https://me:hidden@shop.invalid:8443/a?b=c", "http://me:hidden@[::1]/")) {
+                Throwable refusal = catchThrowable(() -> Webhook.to(url).open().close());
+                if (refusal != null) {
+                    assertThat(refusal)
+                            .as(url)
+                            .isInstanceOf(IllegalArgumentException.class)
+                            .hasMessageMatching("The (webhook URL|user of basic auth) .*")
+                            .hasMessageNotContaining("hidden")
+                            .hasNoCause();
+                }
+            }
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.afterword.destination.Sender;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +102,10 @@ abstract class WithReceiver {
     Outcome.Retry failureOn(Receiver.Script script) throws Exception {
         receiver.answer(script);
         return (Outcome.Retry) send(webhook);
+    }
+
+    static String basic(String credentials) {
+        return "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
     }
 
     static void eventually(Callable<Boolean> condition) {

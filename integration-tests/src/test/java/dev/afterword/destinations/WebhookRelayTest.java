@@ -1,13 +1,21 @@
 package dev.afterword.destinations;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.RejectedException;
 import dev.afterword.admin.Admin;
 import dev.afterword.webhook.WebhookRequest;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -28,21 +36,68 @@ class WebhookRelayTest {
     }
 
     @Test
-    void aDeadLetterKeepsTheStatusAndACleanSnippet() {
-        byte[] page = {'n', 'o', 0, (byte) 0xFF, '\n', 'i', 'n', 'k'};
+    void aDeadLetterKeepsTheStatusAndACleanSnippetAndTheRestAreDelivered() throws IOException {
+        List<UUID> ids = scene.stage(20, scene::draft);
+        UUID id = ids.get(7);
+        var page = new ByteArrayOutputStream();
+        // A NUL, a byte that UTF-8 never has, half of a surrogate pair, and emoji on both sides of the limit.
+        page.write(HexFormat.of().parseHex("6100ff0aeda080"));
+        page.write("😀".repeat(2000).getBytes(UTF_8));
         receiver.answer = exchange -> {
-            exchange.sendResponseHeaders(500, page.length);
-            exchange.getResponseBody().write(page);
+            boolean fails = exchange.getRequestHeaders().getFirst("webhook-id").equals(id.toString());
+            exchange.sendResponseHeaders(fails ? 500 : 200, page.size());
+            page.writeTo(exchange.getResponseBody());
             exchange.close();
         };
-        UUID id = scene.stage(scene.draft(1));
-
         scene.relay(receiver.destination(), Scene.quickRetry(3));
 
         scene.awaitCount("failed", 1);
-        assertThat(receiver.arrivals()).hasSize(3);
+        scene.awaitCount("completed", 19);
+        assertThat(receiver.arrivals()).hasSize(19 + 3);
         assertThat(scene.field(id, "last_status_code")).isEqualTo(500);
-        assertThat(scene.awaitError(id)).isEqualTo("HTTP 500: no\uFFFD\uFFFD ink");
+        assertThat(scene.awaitError(id)).isEqualTo("HTTP 500: a\uFFFD\uFFFD \uFFFD" + "😀".repeat(495) + "…");
+    }
+
+    @Test
+    void eachAttemptSignsAndSendsTheBytesThatWereStaged() {
+        String json = "{ \"é\":1e3,  \"a\":1.10,\"a\":\"😀\"}";
+        receiver.answer =
+                exchange -> exchange.sendResponseHeaders(receiver.arrivals().size() == 1 ? 500 : 204, -1);
+        var id = (UUID) scene.db
+                .column("select afterword.stage(?, ?::json)", scene.queue.name(), json)
+                .get(0);
+        scene.relay(receiver.destination(), Scene.quickRetry(3));
+
+        scene.awaitCount("completed", 1);
+        assertThat(receiver.arrivals()).hasSize(2).containsOnly(new Target.Arrival(id, json));
+    }
+
+    @Test
+    void aSuccessWhoseBodyStallsIsDeliveredWithinAShortTimeout() {
+        receiver.answer = exchange -> {
+            exchange.sendResponseHeaders(200, 100);
+            exchange.getResponseBody().flush();
+        };
+        scene.stage(scene.draft(1));
+        scene.relay(receiver.destination().timeout(Duration.ofSeconds(1)), Scene.quickRetry(10));
+
+        scene.awaitCount("completed", 1);
+    }
+
+    @Test
+    void headersThatDripCostAnAttemptAtTheDeadlineAndTheirSocketIsClosed() throws IOException {
+        var server = scene.db.closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        UUID id = scene.stage(scene.draft(1));
+        scene.relay(receiver.at("http://127.0.0.1:" + server.getLocalPort()).timeout(Duration.ofSeconds(2)));
+
+        try (Socket socket = server.accept()) {
+            OutputStream reply = socket.getOutputStream();
+            socket.getInputStream().readNBytes("POST".length());
+            reply.write("HTTP/1.1 500 Hm\r\nSlow: ".getBytes(UTF_8));
+            await().untilAsserted(() -> assertThatIOException().isThrownBy(() -> reply.write('x')));
+        }
+
+        assertThat(scene.awaitError(id)).contains("timeout of 2s");
     }
 
     @Test
