@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Redis URL, taken apart. The client's own parser misreads a host with an underscore, and its errors quote passwords.
  *
- * @param nodes the server, or the sentinels
+ * @param nodes the server, some nodes of a cluster, or the sentinels
  * @param master the name by which the sentinels know the server, if there are any
  */
 record Address(
@@ -26,7 +26,7 @@ record Address(
     private static final Map<String, Integer> PORTS =
             Map.of("redis", 6379, "rediss", 6379, "redis-sentinel", 26_379, "rediss-sentinel", 26_379);
     private static final Pattern SHAPE = Pattern.compile(
-            "(?<start>[\\w-]+://(?:[^/?#]*@)?)(?<hosts>[^/?#@]+)(?:/(?<database>\\d{1,5})?)?(?:#(?<master>[^@]+))?");
+            "(?<start>[\\w-]+://(?:[^/?#]*@)?)(?<hosts>[^/?#@]+)(?:/(?<database>\\d{1,5})?)?(?:#(?<master>[!-~&&[^@]]+))?");
 
     static Address parse(String url) {
         Matcher parts = SHAPE.matcher(requireNonNull(url, WHAT + " is null").strip());
@@ -37,7 +37,7 @@ record Address(
                 .map(host -> ServerUrl.parse(WHAT, parts.group("start") + host.strip(), PORTS))
                 .toList();
         String master = parts.group("master");
-        if (nodes.get(0).scheme().endsWith("-sentinel") ? master == null : master != null || nodes.size() > 1) {
+        if (nodes.get(0).scheme().endsWith("-sentinel") == (master == null)) {
             throw invalid();
         }
         return new Address(nodes, Integer.parseInt(Objects.requireNonNullElse(parts.group("database"), "0")), master);
@@ -47,18 +47,24 @@ record Address(
         return nodes.get(0).scheme().startsWith("rediss");
     }
 
-    RedisURI uri(Duration timeout, @Nullable String sentinelPassword) {
-        ServerUrl first = nodes.get(0);
-        RedisURI.Builder uri = master == null ? builder(first, timeout) : RedisURI.builder();
-        if (master != null) {
-            uri.withSentinelMasterId(master).withSsl(tls()).withTimeout(timeout);
-            for (ServerUrl node : nodes) {
-                RedisURI.Builder sentinel = builder(node, timeout);
-                uri.withSentinel(
-                        (sentinelPassword == null ? sentinel : sentinel.withPassword(sentinelPassword.toCharArray()))
-                                .build());
-            }
+    /** One for a server or for all its sentinels, and one for each node of a cluster. */
+    List<RedisURI> uris(Duration timeout, @Nullable String sentinelPassword) {
+        if (master == null) {
+            return nodes.stream().map(node -> loggedIn(builder(node, timeout))).toList();
         }
+        RedisURI.Builder uri =
+                RedisURI.builder().withSentinelMasterId(master).withSsl(tls()).withTimeout(timeout);
+        for (ServerUrl node : nodes) {
+            RedisURI.Builder sentinel = builder(node, timeout);
+            uri.withSentinel(
+                    (sentinelPassword == null ? sentinel : sentinel.withPassword(sentinelPassword.toCharArray()))
+                            .build());
+        }
+        return List.of(loggedIn(uri));
+    }
+
+    private RedisURI loggedIn(RedisURI.Builder uri) {
+        ServerUrl first = nodes.get(0);
         String user = Objects.requireNonNullElse(first.user(), "");
         if (!user.isEmpty() && !first.password().isEmpty()) {
             uri.withAuthentication(user, first.password());

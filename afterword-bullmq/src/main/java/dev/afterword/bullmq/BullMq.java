@@ -22,7 +22,8 @@ public final class BullMq implements Destination {
 
     /**
      * Redis or Valkey at {@code redis://[user:password@]host[:port][/database]}, with {@code rediss} for TLS, or behind
-     * Sentinel at {@code redis-sentinel://[user:password@]host:port,host:port#master}. For a cluster, name any node.
+     * Sentinel at {@code redis-sentinel://[user:password@]host:port,host:port#master}. For a cluster, name some of
+     * its nodes: {@code redis://host:port,host:port}.
      */
     public static BullMq at(String url) {
         return new BullMq(Server.at(url), Names.DEFAULT, JobSettings.DEFAULT);

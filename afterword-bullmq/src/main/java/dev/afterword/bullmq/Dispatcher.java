@@ -62,14 +62,18 @@ final class Dispatcher implements Sender {
     @Override
     public void send(List<Delivery> batch) {
         String queue = batch.get(0).message().queue();
+        QueueKeys keys;
         try {
-            QueueKeys keys = names.keys(queue);
+            keys = names.keys(queue);
+        } catch (IllegalArgumentException e) {
+            batch.forEach(delivery -> delivery.complete(Outcome.rejected(String.valueOf(e.getMessage()))));
+            return;
+        }
+        try {
             List<Delivery> valid = batch.stream().filter(Dispatcher::admit).toList();
             for (int from = 0; from < valid.size(); from += Script.MOST_JOBS) {
                 add(keys, names.jobName(queue), valid.subList(from, Math.min(from + Script.MOST_JOBS, valid.size())));
             }
-        } catch (IllegalArgumentException e) {
-            batch.forEach(delivery -> delivery.complete(Outcome.rejected(String.valueOf(e.getMessage()))));
         } catch (AfterwordException e) {
             // Nothing that Redis can answer is one message's fault: it is down, full, read-only or set up wrongly.
             batch.forEach(delivery -> delivery.complete(Outcome.unreachable(String.valueOf(e.getMessage()))));

@@ -12,7 +12,9 @@ import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One connection, to a server or a cluster. It never reconnects or resends by itself, so an outage queues nothing. */
 record Link(
@@ -21,8 +23,8 @@ record Link(
         RedisClusterCommands<byte[], byte[]> commands) {
 
     static Link open(Server server, ClientResources resources, String name) {
-        RedisURI uri = server.uri();
-        uri.setClientName(name);
+        List<RedisURI> uris = server.uris();
+        uris.forEach(uri -> uri.setClientName(name));
         ClientOptions options = ClientOptions.builder()
                 .autoReconnect(false)
                 .protocolVersion(ProtocolVersion.RESP2)
@@ -30,24 +32,41 @@ record Link(
                         SocketOptions.builder().connectTimeout(server.timeout()).build())
                 .sslOptions(server.tls())
                 .build();
-        RedisClient single = RedisClient.create(resources, uri);
-        AbstractRedisClient client = single;
-        try {
-            single.setOptions(options);
-            var direct = single.connect(ByteArrayCodec.INSTANCE);
-            if (!direct.sync().info("cluster").contains("cluster_enabled:1")) {
-                return new Link(single, direct, direct.sync());
+        if (uris.size() == 1) {
+            Link direct = toServer(RedisClient.create(resources, uris.get(0)), options);
+            if (direct != null) {
+                return direct;
             }
-            shutDown(single);
-            RedisClusterClient cluster = RedisClusterClient.create(resources, uri);
-            client = cluster;
-            cluster.setOptions(ClusterClientOptions.builder(options)
+        }
+        return toCluster(RedisClusterClient.create(resources, uris), options);
+    }
+
+    /** Null if the server turns out to be a node of a cluster. */
+    private static @Nullable Link toServer(RedisClient client, ClientOptions options) {
+        Link link = null;
+        try {
+            client.setOptions(options);
+            var direct = client.connect(ByteArrayCodec.INSTANCE);
+            if (!direct.sync().info("cluster").contains("cluster_enabled:1")) {
+                link = new Link(client, direct, direct.sync());
+            }
+            return link;
+        } finally {
+            if (link == null) {
+                shutDown(client);
+            }
+        }
+    }
+
+    private static Link toCluster(RedisClusterClient client, ClientOptions options) {
+        try {
+            client.setOptions(ClusterClientOptions.builder(options)
                     // A node is dialled at its first command, which would otherwise be refused meanwhile.
                     .disconnectedBehavior(ClientOptions.DisconnectedBehavior.ACCEPT_COMMANDS)
                     .validateClusterNodeMembership(false)
                     .build());
-            var routed = cluster.connect(ByteArrayCodec.INSTANCE);
-            return new Link(cluster, routed, routed.sync());
+            var routed = client.connect(ByteArrayCodec.INSTANCE);
+            return new Link(client, routed, routed.sync());
         } catch (RuntimeException e) {
             shutDown(client);
             throw e;

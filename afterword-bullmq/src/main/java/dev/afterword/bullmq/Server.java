@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where Redis is, and how to reach it. */
@@ -53,8 +54,8 @@ record Server(
         return new Server(address, timeout, certificates, Checks.text("The sentinels' password", value));
     }
 
-    RedisURI uri() {
-        return address.uri(timeout, sentinelPassword);
+    List<RedisURI> uris() {
+        return address.uris(timeout, sentinelPassword);
     }
 
     SslOptions tls() {

@@ -21,14 +21,36 @@ local function optionsAt(i)
   return split(ARGV[i + 2])
 end
 
--- A finished job would swallow its replay as a duplicate.
+-- Dashboards find queues by this key. It comes first, as a full Redis refuses only a script's first write.
+call('HSETNX', META, 'opts.maxLenEvents', '10000')
+
+-- A pause that BullMQ 5 and 6 share can leave a job in no list. One that is too long to read counts as holding it.
+local listed, tooLong
+local function isQueued(id)
+  if not listed then
+    listed = {}
+    for _, list in ipairs({WAIT, PAUSED, ACTIVE}) do
+      tooLong = tooLong or call('LLEN', list) > 10 * MOST
+      for _, member in ipairs(tooLong and {} or call('LRANGE', list, '0', '-1')) do
+        listed[member] = true
+      end
+    end
+  end
+  return tooLong or listed[id] or call('ZSCORE', DELAYED, id) or call('ZSCORE', PRIORITIZED, id)
+    or call('ZSCORE', BASE .. 'waiting-children', id)
+end
+
+-- A job that will not run again would swallow its replay as a duplicate.
 local running = {}
 for i = 5, first - 1 do
   local id = ARGV[i]
-  if call('ZREM', COMPLETED, id) + call('ZREM', FAILED, id) > 0 then
+  local job = BASE .. id
+  if call('ZREM', COMPLETED, id) + call('ZREM', FAILED, id) > 0 or (call('EXISTS', job) == 1 and not isQueued(id)) then
     deleteJob(id)
   else
-    running[id] = call('EXISTS', BASE .. id .. ':lock')
+    running[id] = call('EXISTS', job .. ':lock')
+    -- A job that has stalled too often would fail without running.
+    call('HDEL', job, 'stc', 'defa')
   end
 end
 
@@ -40,14 +62,15 @@ local anyKnown = call('EXISTS', unpack(jobs)) > 0
 
 -- A script that fails is not rolled back, and a hash that is in no list would pass for a duplicate for ever.
 -- So the lists are written first, then the hashes, and the events last.
-local new, plain, known = {}, {}, {}
+local new, plain, known, taken = {}, {}, {}, {}
 for n, job in ipairs(jobs) do
   local i = first + 3 * (n - 1)
   local id = ARGV[i]
-  if anyKnown and call('EXISTS', job) == 1 then
+  if taken[id] or (anyKnown and call('EXISTS', job) == 1) then
     known[#known + 1] = id
     known[#known + 1] = running[id] or 0
   else
+    taken[id] = true
     new[#new + 1] = n
     local priority = optionsAt(i)
     if priority == '0' then
@@ -77,10 +100,6 @@ for i = 1, #known, 2 do
   emit('duplicated', known[i])
 end
 
--- Dashboards find queues by this key.
-if not maxEvents then
-  call('HSET', META, 'opts.maxLenEvents', '10000')
-end
 wakeWorker()
 trimEvents()
 return known

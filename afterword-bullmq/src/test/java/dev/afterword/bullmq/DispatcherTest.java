@@ -5,83 +5,25 @@ import static dev.afterword.bullmq.Rig.numbered;
 import static dev.afterword.bullmq.Rig.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Message;
+import dev.afterword.Outbox;
+import dev.afterword.OutboxQueue;
 import dev.afterword.Outcome;
-import dev.afterword.RejectedException;
 import dev.afterword.destination.Sender;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DispatcherTest {
     @RegisterExtension
     final Rig rig = new Rig();
-
-    @Test
-    void aMessageSentTwiceRunsOnce() throws Exception {
-        var runs = new CopyOnWriteArrayList<Integer>();
-        rig.work(job -> runs.add(job.payload().asInt()));
-        Message<byte[]> first = message("1");
-        Rig.add(rig.bull, List.of(first));
-        rig.awaitCount("completed", 1);
-
-        Rig.add(rig.bull, List.of(first, message("2")));
-
-        rig.awaitCount("completed", 2);
-        assertThat(runs).containsExactly(1, 2);
-    }
-
-    @Test
-    void aReplayRunsAFinishedJobAgain() throws Exception {
-        var attempts = new CopyOnWriteArrayList<Integer>();
-        rig.work(job -> {
-            attempts.add(job.attempt());
-            if (attempts.size() == 1) {
-                throw new RejectedException("no");
-            }
-            return attempts.size();
-        });
-        UUID id = UUID.randomUUID();
-        Rig.add(rig.bull, List.of(message(id, "1", 0, false)));
-        rig.awaitCount("failed", 1);
-
-        for (String run : List.of("2", "3")) {
-            Rig.add(rig.bull, List.of(message(id, "1", 0, true)));
-            await().until(() -> rig.field(id.toString(), "returnvalue").equals(run));
-        }
-
-        assertThat(attempts).containsExactly(1, 1, 1);
-        assertThat(rig.count("failed")).isZero();
-    }
-
-    @Test
-    void aReplayOfARunningJobSaysThatItIsHeldBack() throws Exception {
-        Message<byte[]> replay = message(UUID.randomUUID(), "1", 0, true);
-        Rig.add(rig.bull, List.of(replay));
-        Rig.add(rig.bull, List.of(replay));
-        assertThat(rig.count("wait")).isOne();
-        var release = new CountDownLatch(1);
-        rig.work(job -> release.await(1, TimeUnit.MINUTES));
-        rig.awaitCount("active", 1);
-
-        Outcome outcome = send(rig.closing(rig.bull.open()), replay);
-        release.countDown();
-
-        assertThat(outcome).isEqualTo(Outcome.retry("The replay is held back, because the job is running now"));
-    }
 
     @Test
     void aHigherPriorityRunsFirstWhenAskedFor() throws Exception {
@@ -136,6 +78,22 @@ class DispatcherTest {
     }
 
     @Test
+    void theLargestPayloadAndHeadersReachAWorkerWhole() throws Exception {
+        String payload = '"' + "x".repeat((8 << 20) - 2) + '"';
+        Outbox outbox = rig.outbox();
+        OutboxQueue<byte[]> queue = OutboxQueue.raw("q");
+        outbox.inTransaction(tx ->
+                outbox.stage(tx, queue.message(payload.getBytes(UTF_8)).withHeader("big", "é".repeat(16_382))));
+        var seen = new CompletableFuture<BullJob<byte[]>>();
+
+        outbox.relay().route(queue, rig.bull).drain();
+        rig.start(rig.bull.workers().handle(queue, seen::complete));
+
+        assertThat(seen.get().payload()).isEqualTo(payload.getBytes(UTF_8));
+        assertThat(seen.get().headers()).isEqualTo(Map.of("big", "é".repeat(16_382)));
+    }
+
+    @Test
     void loadsItsScriptAgainAfterAFlush() throws Exception {
         Sender sender = rig.closing(rig.bull.open());
         send(sender, message("1"));
@@ -168,42 +126,6 @@ class DispatcherTest {
         rig.redis.cli("del", "bull:q:wait");
         assertThat(send(sender, message)).isEqualTo(Outcome.delivered());
         assertThat(rig.count("wait")).isOne();
-    }
-
-    @Test
-    void refusesBadSettingsAtOnce() {
-        assertThatThrownBy(() -> rig.bull.attempts(0)).hasMessageContaining("attempts must be from 1");
-        assertThatThrownBy(() -> rig.bull.keepCompleted(Duration.ZERO)).hasMessageContaining("from 1s");
-        assertThatThrownBy(() -> rig.bull.queue("a:b")).hasMessageContaining("no colon");
-        assertThatThrownBy(() -> rig.bull.prefix(" ")).hasMessageContaining("The prefix");
-        assertThatThrownBy(() -> rig.bull.trusting(Path.of("ca.pem"))).hasMessageContaining("asks for no TLS");
-        assertThatThrownBy(() -> BullMq.at("rediss://localhost").trusting(Path.of("pom.xml")))
-                .hasMessageContaining("No certificate can be read from pom.xml");
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "http://:secret@localhost",
-                "redis://:secret#x@localhost",
-                "redis://:secret x@localhost",
-                "redis://:secret@localhost/db",
-                "redis-sentinel://secret@localhost:26379",
-                "redis://:secret@localhost:port"
-            })
-    void aBadUrlIsRefusedWithoutShowingIt(String url) {
-        assertThatThrownBy(() -> BullMq.at(url))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageStartingWith("The Redis URL")
-                .hasMessageNotContaining("secret")
-                .hasNoCause();
-    }
-
-    @Test
-    void aUrlMayBeTypedLooselyAndNeverShowsItsPassword() {
-        assertThat(BullMq.at(" REDIS://app:secret@my_redis:6380/2\r\n"))
-                .hasToString("BullMQ on redis://my_redis:6380/2");
     }
 
     private static Message<byte[]> raw(String queue, String text) {

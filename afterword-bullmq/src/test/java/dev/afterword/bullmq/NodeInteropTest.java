@@ -70,6 +70,28 @@ class NodeInteropTest {
     }
 
     @Test
+    void namesThatBullMqRefusesOrUsesItselfNeverBecomeJobIds() throws Exception {
+        Outbox outbox = rig.outbox();
+        List<String> names = List.of("123", "a:b", "a-b", "wait");
+        List<UUID> ids = outbox.fromTransaction(tx -> outbox.stageAll(
+                tx,
+                names.stream()
+                        .map(name -> QUEUE.message(json('"' + name + '"'))
+                                .withKey(name)
+                                .withDedupeKey(name))
+                        .toList()));
+        outbox.relay().route(QUEUE, rig.bull).drain();
+        assertThat(rig.count("wait")).isEqualTo(4);
+
+        rig.startNode(major, "work(job => job.data);");
+
+        rig.awaitCount("completed", 4);
+        assertThat(ids)
+                .map(id -> json(rig.field(id.toString(), "returnvalue")).asString())
+                .isEqualTo(names);
+    }
+
+    @Test
     void addingLeavesRedisAsNodeDoes() throws Exception {
         List<Message<byte[]>> messages = numbered(2);
         Rig.add(rig.bull.prefix("java"), messages.subList(0, 1));

@@ -24,6 +24,7 @@ import dev.afterword.testsupport.Tools;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -114,7 +115,21 @@ class ServersTest {
         Sender sender = rig.closing(rig.bull.open());
         rig.redis.cli("config", "set", "maxmemory", "1");
         assertThat(send(sender, message("1"))).asString().contains("Unreachable", "OOM");
+        assertThat(send(sender, message(UUID.randomUUID(), "1", 0, true)))
+                .asString()
+                .contains("Unreachable", "OOM");
         assertThat(rig.redis.cli("dbsize")).isEqualTo("0");
+    }
+
+    @Test
+    void workersDrainAServerThatItsBacklogHasFilled() throws Exception {
+        Rig.add(rig.bull, numbered(100));
+        rig.redis.cli("config", "set", "maxmemory", "1");
+
+        Workers workers = rig.work(job -> null);
+
+        rig.awaitCount("completed", 100);
+        assertThat(workers.problems()).isEmpty();
     }
 
     @ParameterizedTest
@@ -221,10 +236,21 @@ class ServersTest {
         assertThatThrownBy(bull.queue("q")::open).hasMessageContaining("needs a hash tag");
         assertThat(send(rig.closing(bull.open()), message("1"))).asString().contains("Unreachable", "needs a hash tag");
         roundTrip(bull.queue("{q}"));
+        rig.redis.stop();
+        roundTrip(BullMq.at(rig.redis.url() + ",127.0.0.1:" + seed.port()).queue("{q}"));
 
         Rig.add(bull.prefix("{bull}"), numbered(1));
         rig.startNode(6, owner, "{bull}", "work(() => 'node');");
         await().until(() -> owner.cli("zcard", "{bull}:q:completed").equals("1"));
+    }
+
+    @Test
+    void severalServersThatAreNoClusterAreAnOutageThatSaysSo() throws Exception {
+        TestRedis other = rig.closing(new TestRedis());
+        Sender sender = rig.closing(
+                BullMq.at(rig.redis.url() + ",127.0.0.1:" + other.port()).open());
+
+        assertThat(send(sender, message("1"))).asString().contains("Unreachable", "cluster support disabled");
     }
 
     private TestRedis clusterNode(int firstSlot, int lastSlot, int bus) {
