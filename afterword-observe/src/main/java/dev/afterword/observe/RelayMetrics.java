@@ -8,7 +8,9 @@ import dev.afterword.Relay;
 import dev.afterword.RelayListener;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +23,7 @@ import java.util.stream.LongStream;
 
 /** Meters for what one relay does, by queue. Give it to {@link Relay.Builder#listener}. Thread-safe. */
 public final class RelayMetrics implements RelayListener {
+    private static final String BREAKER = "afterword.breaker.open";
     private static final Duration[] BUCKETS = LongStream.of(
                     1, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10_000, 60_000, 600_000, 3_600_000)
             .mapToObj(Duration::ofMillis)
@@ -96,7 +99,9 @@ public final class RelayMetrics implements RelayListener {
                     .serviceLevelObjectives(BUCKETS)
                     .tag("queue", queue)
                     .register(registry);
-            Gauge.builder("afterword.breaker.open", () -> breakerOpen ? 1 : 0)
+            // A registry keeps the first gauge of a name, which would go on showing a relay that has been replaced.
+            registry.removeByPreFilterId(new Meter.Id(BREAKER, Tags.of("queue", queue), null, null, Meter.Type.GAUGE));
+            Gauge.builder(BREAKER, () -> breakerOpen ? 1 : 0)
                     .description("1 while this relay cannot reach the destination")
                     .tag("queue", queue)
                     .register(registry);

@@ -100,6 +100,15 @@ class MetricsTest {
     }
 
     @Test
+    void theBreakerIsThatOfTheNewestRelay() {
+        new RelayMetrics(registry).breakerChanged("orders", false);
+
+        new RelayMetrics(registry).breakerChanged("orders", true);
+
+        assertThat(ofOrders("breaker_open")).isOne();
+    }
+
+    @Test
     void aScrapeDuringADatabaseOutageShowsNothingGreen() throws Exception {
         try (var server = LocalPostgres.start();
                 var own = new TestDatabase(server)) {
