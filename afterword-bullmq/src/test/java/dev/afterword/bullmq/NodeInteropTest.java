@@ -225,7 +225,7 @@ class NodeInteropTest {
     @Test
     void aNodeWorkerRecoversTheJobOfAKilledJavaWorker() throws Exception {
         String id = Rig.add(rig.bull, numbered(1));
-        ChildProcess java = rig.closing(ChildProcess.java(WorkersTest.Hanging.class, rig.redis.url()));
+        ChildProcess java = rig.closing(ChildProcess.java(LocksTest.Hanging.class, rig.redis.url()));
         rig.awaitCount("active", 1);
         java.kill();
 
