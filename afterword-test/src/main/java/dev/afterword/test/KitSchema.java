@@ -11,34 +11,45 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Afterword's schema in a kit's database, read through its public view. */
-record KitSchema(KitDatabase database, String name) {
+/** Afterword's schema in a kit's database, read through its public view; or beside it, a table of the user's own. */
+record KitSchema(
+        KitDatabase database, String name, @Nullable String ownTable) {
     private static final String MARK = "Emptied before each test by afterword-test";
-    private static final String IS_UNMARKED = """
+    private static final String IS_MARKED = """
             select from pg_namespace
-            where nspname = ? and obj_description(oid, 'pg_namespace') is distinct from ?
+            where nspname = ? and starts_with(obj_description(oid, 'pg_namespace'), ?)
             """;
-    private static final String IS_INSTALLED = "select from pg_views where schemaname = ? and viewname = 'messages'";
+    private static final String SQL_NAME = "select name::text from to_regclass(?) name where name is not null";
     private static final String TABLES = "select tablename from pg_tables where schemaname = ?";
     private static final String MESSAGES = """
             select id, queue, payload_bytes, key, priority, deliver_at, headers, status, attempts, error_message
             from "%s".messages where ? in ('', queue) order by created_at, id
             """;
 
+    private static final String OWN_MESSAGES = """
+            select id, queue, convert_to(payload::text, 'UTF8') payload_bytes, null as key, priority,
+                   null::timestamptz deliver_at, null headers, status, attempts, error_message
+            from %s where ? in ('', queue::text) order by created_at, id
+            """;
+
     /** Leaves an outbox and an inbox with nothing in them. */
-    void reset(Outbox outbox) {
+    void reset() {
         if (hasOtherTables() || hasRealMessages()) {
             throw new IllegalStateException("The kit empties the schema " + name + " before each test, but it holds"
-                    + " your own tables or messages that no test staged. Use a database for tests, or name another"
+                    + " your own tables, or it or your outbox table holds messages that no test staged."
+                    + " Use a database for tests, or name another"
                     + " schema with schema(...).");
         }
         database.run("drop schema if exists \"%s\" cascade".formatted(name), row -> true);
-        outbox.migrate();
-        database.run("comment on schema \"%s\" is '%s'".formatted(name, MARK), row -> true);
+        Outbox.builder(database.source()).schema(name).build().migrate();
+        existing(ownTable).ifPresent(table -> database.run("delete from " + table, row -> true));
+        database.run("comment on schema \"%s\" is '%s'".formatted(name, mark().replace("'", "''")), row -> true);
     }
 
     private boolean hasOtherTables() {
@@ -48,9 +59,27 @@ record KitSchema(KitDatabase database, String name) {
     }
 
     private boolean hasRealMessages() {
-        return any(IS_UNMARKED, name, MARK)
-                && any(IS_INSTALLED, name)
-                && any("select from \"%s\".messages limit 1".formatted(name));
+        boolean inSchema = !any(IS_MARKED, name, MARK)
+                && Stream.of("messages", "inbox").anyMatch(table -> hasRows("\"%s\".%s".formatted(name, table)));
+        return inSchema || (!any(IS_MARKED, name, mark()) && hasRows(ownTable));
+    }
+
+    private String mark() {
+        return ownTable == null ? MARK : MARK + ", with " + ownTable + ".";
+    }
+
+    private boolean hasRows(@Nullable String table) {
+        return existing(table)
+                .filter(found -> any("select from " + found + " limit 1"))
+                .isPresent();
+    }
+
+    /** The table's name as SQL needs it, if there is such a table. */
+    private Optional<String> existing(@Nullable String table) {
+        return table == null
+                ? Optional.empty()
+                : database.run(SQL_NAME, row -> row.getString(1), table).stream()
+                        .findFirst();
     }
 
     private boolean any(String sql, Object... parameters) {
@@ -59,7 +88,12 @@ record KitSchema(KitDatabase database, String name) {
 
     /** The messages of one queue, or of all for an empty name, in staging order. */
     <T> List<Staged<T>> messages(String queue, Function<byte[], T> decoder) {
-        return database.run(MESSAGES.formatted(name), row -> read(row, decoder), queue);
+        String sql = ownTable == null
+                ? MESSAGES.formatted(name)
+                : OWN_MESSAGES.formatted(existing(ownTable)
+                        .orElseThrow(() -> new IllegalStateException(
+                                "There is no table " + ownTable + ". Create it, and write its name as in SQL.")));
+        return database.run(sql, row -> read(row, decoder), queue);
     }
 
     private static <T> Staged<T> read(ResultSet row, Function<byte[], T> decoder) throws SQLException {

@@ -14,6 +14,7 @@ import dev.afterword.Route;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,7 +41,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
 
     private OutboxKit(KitDatabase database) {
         this.database = database;
-        schema = new KitSchema(database, "afterword");
+        schema = new KitSchema(database, "afterword", null);
     }
 
     /** A new database on a real PostgreSQL, which starts once for each JVM. */
@@ -56,7 +57,17 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     /** The schema of Afterword's tables, {@code afterword} by default. Set it where the kit is made. */
     public OutboxKit schema(String name) {
         Outbox.builder(dataSource()).schema(name);
-        schema = new KitSchema(database, name);
+        schema = new KitSchema(database, name, schema.ownTable());
+        return this;
+    }
+
+    /**
+     * Works on an outbox table of your own, named as in SQL. You create it; the kit empties it before each test, unless
+     * it holds rows that no test made. Set it where the kit is made.
+     */
+    public OutboxKit table(String name) {
+        Outbox.builder(dataSource()).table(name);
+        schema = new KitSchema(database, schema.name(), name);
         return this;
     }
 
@@ -92,7 +103,10 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     }
 
     public Outbox outbox() {
-        return Outbox.builder(dataSource()).schema(schema.name()).json(json).build();
+        Outbox.Builder outbox =
+                Outbox.builder(dataSource()).schema(schema.name()).json(json);
+        Optional.ofNullable(schema.ownTable()).ifPresent(outbox::table);
+        return outbox.build();
     }
 
     public Inbox inbox() {
@@ -195,7 +209,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        schema.reset(outbox());
+        schema.reset();
     }
 
     @Override

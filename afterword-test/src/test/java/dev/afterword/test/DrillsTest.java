@@ -7,15 +7,22 @@ import dev.afterword.Draft;
 import dev.afterword.Message;
 import dev.afterword.OutboxQueue;
 import dev.afterword.RetryPolicy;
+import dev.afterword.testsupport.OutboxJobs;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(booleans = {false, true})
 class DrillsTest {
     record Paid(long orderId) {}
 
@@ -25,14 +32,27 @@ class DrillsTest {
     final OutboxKit kit = OutboxKit.embedded();
 
     private final AtomicBoolean mailIsDown = new AtomicBoolean();
+    private final AtomicInteger refusals = new AtomicInteger();
+
+    DrillsTest(boolean onOwnTable) {
+        if (onOwnTable) {
+            kit.table(OutboxJobs.NAME).sql(OutboxJobs.CREATE);
+        }
+    }
 
     @BeforeEach
     void createTable() {
+        kit.sql("create table paid (id bigint primary key)");
         kit.sql("create table credits (order_id bigint)");
     }
 
-    private void pay() {
-        stage(PAID.message(new Paid(42)).withDedupeKey("42"));
+    private void pay() throws SQLException {
+        kit.outbox().inTransaction(tx -> {
+            if (!TestDatabase.execute(tx, "insert into paid values (42) on conflict do nothing returning id")
+                    .isEmpty()) {
+                kit.outbox().stage(tx, PAID, new Paid(42));
+            }
+        });
     }
 
     private void stage(Draft draft) {
@@ -54,6 +74,7 @@ class DrillsTest {
 
     private void mail() throws IOException {
         if (mailIsDown.get()) {
+            refusals.incrementAndGet();
             throw new IOException("500");
         }
     }
@@ -128,7 +149,7 @@ class DrillsTest {
     void idempotentCodeSurvivesAnOutageAndAReplay() throws Exception {
         kit.route(PAID, this::creditOnce).failThenReplay(this::pay, mailIsDown::set, this::creditedOnce);
 
-        assertThat(kit.staged(PAID).get(0).attempts()).isEqualTo(RetryPolicy.DEFAULT.attempts() + 1);
+        assertThat(refusals).hasValue(RetryPolicy.DEFAULT.attempts());
     }
 
     @Test

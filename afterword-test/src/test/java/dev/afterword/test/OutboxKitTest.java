@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Draft;
+import dev.afterword.Inbox;
 import dev.afterword.Message;
 import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
@@ -16,6 +17,7 @@ import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.destination.Destination;
+import dev.afterword.testsupport.OutboxJobs;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
@@ -164,6 +166,35 @@ class OutboxKitTest {
             kit.beforeEach(null);
             kit.assertNothingStaged();
             assertThat(database.column("select status from afterword.messages")).containsExactly("pending");
+        }
+
+        @Test
+        void leavesARealInboxAlone() {
+            Inbox real = Inbox.on(database.dataSource());
+            real.migrate();
+            real.once("consumer", "event", tx -> {});
+
+            assertThatThrownBy(() -> OutboxKit.on(database.dataSource()).beforeEach(null))
+                    .hasMessageContaining("no test staged");
+            assertThat(real.once("consumer", "event", tx -> {})).isFalse();
+        }
+
+        @Test
+        void emptiesAnOwnTableOnlyOfWhatTestsStaged() {
+            database.execute(OutboxJobs.CREATE);
+            OutboxKit.on(database.dataSource()).beforeEach(null);
+            OutboxKit kit = OutboxKit.on(database.dataSource()).table(OutboxJobs.NAME);
+            Runnable stage = () -> kit.outbox().inTransaction(tx -> kit.outbox().stage(tx, PAID, new Paid(1)));
+
+            stage.run();
+            assertThatThrownBy(() -> kit.beforeEach(null)).hasMessageContaining("no test staged");
+            kit.assertStaged(PAID, new Paid(1));
+
+            database.execute("delete from " + OutboxJobs.NAME);
+            kit.beforeEach(null);
+            stage.run();
+            kit.beforeEach(null);
+            kit.assertNothingStaged();
         }
 
         @Test
