@@ -38,13 +38,18 @@ provide_test_tools() {
   from_debian pg_dump postgresql-client
 }
 
+# is_older_than_sources FILE PATH...: whether the file is missing, or a pom or source below the paths is newer.
+is_older_than_sources() {
+  [ ! -f "$1" ] || [ -n "$(find "${@:2}" \( -name target -o -name node_modules -o -name .git \) -prune -o \
+    \( -name pom.xml -o -path '*/src/main/*' \) -newer "$1" -print -quit)" ]
+}
+
 # classpath_of MODULE: builds the module first if the build is missing or stale, and prints its class path.
 classpath_of() {
   local root list
   root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   list=$root/$1/target/classpath
-  if [ ! -f "$list" ] || [ -n "$(find "$root" \( -name target -o -name node_modules -o -name .git \) -prune -o \
-    \( -name pom.xml -o -path '*/src/main/*' \) -newer "$list" -print -quit)" ]; then
+  if is_older_than_sources "$list" "$root"; then
     echo "Building $1" >&2
     MAVEN_OPTS="${MAVEN_OPTS:-} -Djansi.noreset=true" \
     mvn --batch-mode --quiet --file "$root/pom.xml" -Dquick --projects "$1" --also-make compile \

@@ -28,6 +28,7 @@ class LauncherTest {
         source = write("afterword-cli/src/main/Main.java", "first");
         write("pom.xml", "");
         write("bin/afterword", Files.readString(Tools.checkout().resolve("bin/afterword")));
+        write("bin/tools.sh", Files.readString(Tools.checkout().resolve("bin/tools.sh")));
         write("tools/bin/mvn", """
                 #!/bin/sh
                 echo built >> builds
