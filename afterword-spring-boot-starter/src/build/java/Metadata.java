@@ -24,7 +24,7 @@ final class Metadata {
 
     public static void main(String[] arguments) throws Exception {
         var metadata = new Metadata(List.of(arguments).subList(1, arguments.length));
-        metadata.describe("afterword", Class.forName("dev.afterword.config.RelayConfig"));
+        metadata.describe("afterword", Class.forName("dev.afterword.config.internal.RelayConfig"));
         metadata.describe("afterword", Class.forName("dev.afterword.spring.StarterSettings"));
         metadata.add("management.health.afterword.enabled", Boolean.class.getName(), "on by default");
         new JsonMapper()
@@ -44,7 +44,7 @@ final class Metadata {
                 String type = component.getGenericType().getTypeName().replace(" ", "");
                 add(
                         name,
-                        type.replace("dev.afterword.config.Secret", String.class.getName()),
+                        type.replace("dev.afterword.config.internal.Secret", String.class.getName()),
                         javadoc.find() ? javadoc.group(1).replaceAll("\\s+\\*\\s+", " ") : "");
             }
         }

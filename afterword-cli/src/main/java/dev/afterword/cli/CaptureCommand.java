@@ -1,16 +1,25 @@
 package dev.afterword.cli;
 
 import dev.afterword.Capture;
-import dev.afterword.config.CaptureConfig;
+import dev.afterword.config.ConfigException;
+import dev.afterword.config.internal.CaptureConfig;
+import dev.afterword.config.internal.Secret;
 import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(name = "capture", synopsisSubcommandLabel = "COMMAND", description = "Manage capture from the WAL.")
 final class CaptureCommand {
     static Capture capture(CaptureConfig config, DatabaseUrl outbox) {
-        DatabaseUrl source =
-                config.url() == null ? outbox : DatabaseUrl.parse(config.url().reveal(), null);
+        DatabaseUrl source = config.url() == null ? outbox : source(config.url());
         return config.from(source.jdbc(List.of()));
+    }
+
+    static DatabaseUrl source(Secret url) {
+        try {
+            return DatabaseUrl.parse(url.reveal(), null);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException("capture.url", String.valueOf(e.getMessage()));
+        }
     }
 
     @Command(name = "remove", description = "Drop the slot and the publication of the capture in --config.")

@@ -1,7 +1,7 @@
 package dev.afterword.cli;
 
-import dev.afterword.config.ConfigFile;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.ConfigFile;
+import dev.afterword.config.internal.RelayConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,11 +99,12 @@ final class ConfigWatch implements AutoCloseable {
             refusal = null;
             return read.config();
         } catch (RuntimeException e) {
-            // It is tried again at each look, since the cause may be a file or a server that is not watched.
             if (!closed && (asked || !Objects.equals(refusal, e.getMessage()))) {
                 LOG.error("The new settings are refused, and the old ones stay: {}", e.getMessage());
             }
-            loaded = Map.of();
+            // The cause may be a file or a server that is not watched, so it is tried again at each look, unless
+            // trying interrupts a part that runs.
+            loaded = e instanceof Restartable.WentBack ? stamps : Map.of();
             refusal = String.valueOf(e.getMessage());
             return current;
         }

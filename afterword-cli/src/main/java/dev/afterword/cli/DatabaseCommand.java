@@ -2,7 +2,7 @@ package dev.afterword.cli;
 
 import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.RelayConfig;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

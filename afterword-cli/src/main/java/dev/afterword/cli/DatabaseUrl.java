@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -14,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+import org.postgresql.PGProperty;
 
 /** A database's address, as libpq or JDBC writes it. Its text is never shown, as it may hold a password. */
 final class DatabaseUrl {
@@ -21,7 +23,7 @@ final class DatabaseUrl {
     // The credentials run to the last @ before the query, so a password may hold @, / and # unescaped.
     private static final Pattern URL =
             Pattern.compile("(?i)(?:jdbc:)?postgres(?:ql)?://(?:(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?"
-                    + "(?<hosts>[\\w.,:\\[\\]-]*)(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
+                    + "(?<hosts>[\\w.,:\\[\\]-]*)(?:/(?<database>[^?@=]*))?(?:\\?(?<query>.*))?");
     private static final Pattern CREDENTIALS = Pattern.compile("(?<=://)\\S*(?=@)|(?<=password=)[^&\\s']*");
     private static final Map<String, String> LIBPQ_NAMES = Map.of(
             "application_name", "ApplicationName",
@@ -29,6 +31,11 @@ final class DatabaseUrl {
             "channel_binding", "channelBinding",
             "sslnegotiation", "sslNegotiation",
             "gssencmode", "gssEncMode");
+    private static final Map<String, String> DRIVER_NAMES = Stream.of(PGProperty.values())
+            .map(PGProperty::getName)
+            .collect(Collectors.toMap(name -> name.toLowerCase(Locale.ROOT), name -> name));
+    private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d+)?";
+    private static final Pattern HOSTS = Pattern.compile(HOST + "(?:," + HOST + ")*+");
     private static final Set<String> ADDRESS_PARTS = Set.of("host", "hostaddr", "port", "dbname");
 
     private final String address;
@@ -56,10 +63,10 @@ final class DatabaseUrl {
         boolean jdbc = url.group().regionMatches(true, 0, JDBC, 0, JDBC.length());
         Pattern.compile("&")
                 .splitAsStream(group(url, "query"))
-                .forEach(parameter -> parameters.add(jdbc ? parameter : fromLibpq(parameter)));
-        String hosts = group(url, "hosts").isEmpty() ? "localhost" : group(url, "hosts");
+                .forEach(parameter -> parameters.add(forDriver(jdbc ? parameter : keepPlus(parameter))));
+        String hosts = group(url, "hosts").replaceFirst("^(?=:\\d|$)", "localhost");
         var parsed = new DatabaseUrl(JDBC + "//" + hosts + "/" + keepPlus(group(url, "database")), parameters);
-        if (Driver.parseURL(parsed.jdbc(List.of()), null) == null) {
+        if (!HOSTS.matcher(hosts).matches() || Driver.parseURL(parsed.jdbc(List.of()), null) == null) {
             throw invalid();
         }
         return parsed;
@@ -81,14 +88,24 @@ final class DatabaseUrl {
         return address.substring(JDBC.length() + "//".length());
     }
 
-    private static String fromLibpq(String parameter) {
-        String name = parameter.replaceFirst("=.*", "");
-        if (ADDRESS_PARTS.contains(name)) {
-            // The driver would ignore it, and connect to another database than the one that was meant.
-            throw new IllegalArgumentException("The database URL gives " + name
+    // The driver ignores a name that it does not know, such as sslMode for sslmode.
+    private static String forDriver(String parameter) {
+        String written = parameter.replaceFirst("=.*", "");
+        String value = parameter.substring(written.length());
+        String lower = written.toLowerCase(Locale.ROOT);
+        if (ADDRESS_PARTS.contains(lower)) {
+            throw new IllegalArgumentException("The database URL gives " + lower
                     + " as a parameter. Write it as postgres://user@host:port/name; Unix sockets are not supported.");
         }
-        return LIBPQ_NAMES.getOrDefault(name, name) + keepPlus(parameter.substring(name.length()));
+        String name = LIBPQ_NAMES.getOrDefault(lower, DRIVER_NAMES.get(lower));
+        // Either way a password has slipped into another part, which errors would show.
+        boolean cutAtQuestionMark = name == null && parameter.contains("@");
+        boolean wronglyJoined =
+                !lower.endsWith("password") && value.toLowerCase(Locale.ROOT).contains("password=");
+        if (cutAtQuestionMark || wronglyJoined) {
+            throw invalid();
+        }
+        return Objects.requireNonNullElse(name, written) + value;
     }
 
     // To libpq these are themselves; to the driver, a space and a separator.
@@ -103,6 +120,6 @@ final class DatabaseUrl {
     private static IllegalArgumentException invalid() {
         return new IllegalArgumentException(
                 "The database URL is not valid. Write postgres://user:password@host:5432/name"
-                        + " or jdbc:postgresql://host:5432/name?user=…, and in a password write % as %25 and ? as %3F.");
+                        + " or jdbc:postgresql://host:5432/name?user=…&password=…, and in a password write % as %25 and ? as %3F.");
     }
 }

@@ -1,11 +1,14 @@
 package dev.afterword.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.AfterwordException;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -58,14 +61,15 @@ final class JsonInput {
     }
 
     // The first line of a value that goes on fails only at its end, where the parser looks for more.
+    // Read as Latin-1, the structure is the same and an offset counts bytes.
     private static boolean leavesValueOpen(byte[] line) {
-        String text = new String(line, UTF_8);
+        var text = new InputStreamReader(new ByteArrayInputStream(line), ISO_8859_1);
         try (JsonParser parser = new JsonFactory().createParser(ObjectReadContext.empty(), text)) {
             parser.nextToken();
             parser.skipChildren();
             return false;
         } catch (JacksonException e) {
-            return e.getLocation() != null && e.getLocation().getCharOffset() >= text.length();
+            return e.getLocation() != null && e.getLocation().getCharOffset() >= line.length;
         }
     }
 

@@ -20,7 +20,6 @@ final class Lines {
 
     private final InputStream in;
     private final byte[] buffer = new byte[1 << 16];
-    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private int position;
     private int end;
     private long number;
@@ -50,7 +49,7 @@ final class Lines {
     }
 
     byte @Nullable [] next() throws IOException {
-        line.reset();
+        var line = new ByteArrayOutputStream();
         while (fill()) {
             int start = position;
             while (position < end && buffer[position] != '\n' && buffer[position] != '\r') {
@@ -61,8 +60,8 @@ final class Lines {
                 throw new AfterwordException("line " + (number + 1) + " is over a payload's limit of 8 MiB");
             }
             if (position < end) {
-                takeIf('\r');
-                takeIf('\n');
+                takeIf('\r', line);
+                takeIf('\n', line);
                 break;
             }
         }
@@ -73,7 +72,7 @@ final class Lines {
         return line.toByteArray();
     }
 
-    private void takeIf(char expected) throws IOException {
+    private void takeIf(char expected, ByteArrayOutputStream line) throws IOException {
         if (fill() && buffer[position] == expected) {
             line.write(buffer[position++]);
         }

@@ -4,7 +4,7 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Durations;
 import dev.afterword.RateLimit;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.RelayConfig;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -75,12 +75,21 @@ public final class Main {
                 .registerConverter(UUID.class, Arguments.reading(Arguments::id))
                 .setExecutionStrategy(parsed -> {
                     shared.startLogging();
+                    refuseGarbled(commands, arguments);
                     return new CommandLine.RunLast().execute(parsed);
                 })
                 .setParameterExceptionHandler((e, ignored) -> misuse(terminal, e))
                 .setExecutionExceptionHandler((e, command, parsed) -> failure(terminal, e))
                 .execute(arguments);
         return terminal.out().checkError() && code == FINE ? FAILED : code;
+    }
+
+    // Java reads each byte that its locale lacks as this one character, so two keys could become the same.
+    private static void refuseGarbled(CommandLine commands, String... arguments) {
+        if (Stream.of(arguments).anyMatch(argument -> argument.indexOf('\ufffd') >= 0)) {
+            throw new ParameterException(
+                    commands, "An argument is not in the encoding of this locale. Use UTF-8, and set LC_ALL=C.UTF-8");
+        }
     }
 
     private static int misuse(Terminal terminal, ParameterException e) {
@@ -96,7 +105,7 @@ public final class Main {
                 || e instanceof AfterwordException
                 || e instanceof IOException
                 || e instanceof UncheckedIOException) {
-            terminal.error(String.valueOf(e.getMessage()));
+            terminal.error(DatabaseUrl.hideCredentials(String.valueOf(e.getMessage())));
             LOG.debug("The command failed", e);
         } else {
             LOG.error("The command failed unexpectedly", e);

@@ -6,10 +6,12 @@ import dev.afterword.RateLimit;
 import dev.afterword.Relay;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.CaptureConfig;
+import dev.afterword.config.internal.RelayConfig;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,7 @@ final class RelayCommand implements Callable<Integer> {
         try (var watch = new ConfigWatch(shared.config, shared.environment())) {
             RelayConfig config = withQueues(watch.first());
             if (check) {
+                Optional.ofNullable(config.capture()).map(CaptureConfig::url).ifPresent(CaptureCommand::source);
                 printRoutes(config);
             } else {
                 serve(config, watch);

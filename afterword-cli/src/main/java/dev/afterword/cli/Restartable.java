@@ -26,7 +26,7 @@ final class Restartable<S> implements AutoCloseable {
             restart(next);
         } catch (RuntimeException e) {
             restart(old);
-            throw e;
+            throw old == null ? e : new WentBack(e);
         }
     }
 
@@ -34,6 +34,15 @@ final class Restartable<S> implements AutoCloseable {
     public synchronized void close() {
         restart(null);
         closed = true;
+    }
+
+    /** The part was stopped in vain, and runs with its old settings again. */
+    static final class WentBack extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        WentBack(RuntimeException cause) {
+            super(String.valueOf(cause.getMessage()), cause);
+        }
     }
 
     private void restart(@Nullable S next) {

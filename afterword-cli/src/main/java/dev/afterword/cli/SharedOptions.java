@@ -1,8 +1,8 @@
 package dev.afterword.cli;
 
 import dev.afterword.Outbox;
-import dev.afterword.config.ConfigFile;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.ConfigFile;
+import dev.afterword.config.internal.RelayConfig;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

@@ -142,26 +142,28 @@ final class StageCommand extends DatabaseCommand {
     }
 
     private void stageJson(JsonInput input, Outbox outbox, Connection tx, IdSpool ids) throws IOException {
-        JsonInput.Payload next = input.next();
-        if (next == null) {
-            throw new AfterwordException("it is empty");
-        }
+        var batch = new ArrayList<JsonInput.Payload>();
+        long bytes = 0;
         try (var progress = new Progress(terminal, "Read")) {
-            while (next != null) {
-                var batch = new ArrayList<JsonInput.Payload>();
-                for (long bytes = 0;
-                        next != null && bytes < BATCH_BYTES && batch.size() < BATCH_MESSAGES;
-                        next = input.next()) {
-                    batch.add(next);
-                    bytes += next.bytes().length;
-                }
-                if (dedupeKey != null && (batch.size() > 1 || next != null)) {
+            for (JsonInput.Payload next = input.next(); next != null; next = input.next()) {
+                if (dedupeKey != null && ids.count() + batch.size() > 0) {
                     throw new IllegalArgumentException(
                             "--dedupe-key is for one message; of these, it would drop all but the first");
                 }
-                ids.add(stageBatch(outbox, tx, batch));
-                progress.accept(ids.count());
+                batch.add(next);
+                bytes += next.bytes().length;
+                if (bytes >= BATCH_BYTES || batch.size() == BATCH_MESSAGES) {
+                    ids.add(stageBatch(outbox, tx, batch));
+                    progress.accept(ids.count());
+                    batch.clear();
+                    bytes = 0;
+                }
             }
+        }
+        if (!batch.isEmpty()) {
+            ids.add(stageBatch(outbox, tx, batch));
+        } else if (ids.count() == 0) {
+            throw new AfterwordException("it is empty");
         }
     }
 

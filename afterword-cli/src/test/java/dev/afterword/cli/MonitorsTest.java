@@ -6,11 +6,13 @@ import static org.awaitility.Awaitility.await;
 import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.TestDatabase;
+import dev.afterword.testsupport.Tools;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -43,6 +45,7 @@ class MonitorsTest extends WithCli {
 
         for (int outage = 1; outage <= 2; outage++) {
             await().until(() -> get(address + "/health/ready").statusCode() == 503);
+            assertThat(get(address + "/health").statusCode()).isEqualTo(503);
             assertThat(get(address + "/health/live").statusCode()).isEqualTo(200);
             SERVER.resume();
             stage("q", "\"after " + outage + "\"");
@@ -98,6 +101,32 @@ class MonitorsTest extends WithCli {
         assertThat(dashboard.output()).contains("token=");
         dashboard.signal("TERM");
         assertThat(dashboard.process().waitFor()).isZero();
+    }
+
+    @Test
+    void httpAndAlertsAreReloadedAndAPortThatIsTakenDisturbsTheDashboardOnlyOnce() throws Exception {
+        Receiver pager = receiver();
+        stage("stuck", "1");
+        String yaml = "{http: {port: %s, token: %s}, queues: {q: {webhook: {url: '%s'}}}, %s}";
+        int port = Tools.freePort();
+        ChildProcess relay = relay(yaml, port, TOKEN, pager.url(), "");
+        String page = address(relay) + "/";
+
+        String alerts = "alerts: {max-lag: 1ms, webhook: {url: '%s'}}".formatted(pager.url());
+        config(yaml, port, TOKEN + "-2", pager.url(), alerts);
+        pager.awaitRequest("stuck");
+        assertThat(get(page, "Authorization", "Bearer " + TOKEN).statusCode()).isEqualTo(401);
+
+        config(yaml, URI.create(pager.url()).getPort(), TOKEN, pager.url(), alerts);
+        relay.awaitOutput("the old ones stay");
+        await().during(Duration.ofMillis(2500))
+                .until(() -> relay.output()
+                                .lines()
+                                .filter(line -> line.startsWith("Dashboard: "))
+                                .count()
+                        == 3);
+        assertThat(get(page, "Authorization", "Bearer " + TOKEN + "-2").statusCode())
+                .isEqualTo(200);
     }
 
     private static String address(ChildProcess service) throws IOException {

@@ -20,14 +20,18 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
 class RelayServiceTest extends WithCli {
+    private static final String LONG_LEASE_ONE_ATTEMPT = """
+            lease: 1h
+            shutdown-grace: %s
+            queues: {q: {webhook: {url: "%s", timeout: 1h}, concurrency: 4, retry: {attempts: 1}}}
+            """;
+
     @Test
     void aStopLetsAttemptsFinishHandsTheRestBackAndExitsWithZero() throws Exception {
         Receiver receiver = receiver();
         receiver.gate = new CompletableFuture<>();
         stage("q", "1\n".repeat(100));
-        ChildProcess relay = relay(
-                "{lease: 1h, queues: {q: {webhook: {url: '%s'}, concurrency: 4, retry: {attempts: 1}}}}",
-                receiver.url());
+        ChildProcess relay = relay(LONG_LEASE_ONE_ATTEMPT, "5m", receiver.url());
         await().until(() -> receiver.requests.size() == 4);
 
         relay.signal("TERM");
@@ -39,6 +43,25 @@ class RelayServiceTest extends WithCli {
         assertThat(count("completed")).isEqualTo(4);
         assertThat(database.count("select sum(attempts) from afterword.messages where status = 'pending'"))
                 .isZero();
+
+        relay(LONG_LEASE_ONE_ATTEMPT, "20s", receiver.url());
+        awaitCount("completed", 100);
+        assertThat(receiver.requests).hasSize(100);
+    }
+
+    @Test
+    void aStopEndsAfterItsGraceAndSpendsNoAttemptOnWhatItCutOff() throws Exception {
+        Receiver hung = receiver();
+        hung.gate = new CompletableFuture<>();
+        stage("q", "1\n".repeat(100));
+        ChildProcess relay = relay(LONG_LEASE_ONE_ATTEMPT, "200ms", hung.url());
+        await().until(() -> hung.requests.size() == 4);
+
+        relay.signal("TERM");
+        assertThat(relay.process().waitFor()).isZero();
+
+        relay(LONG_LEASE_ONE_ATTEMPT, "20s", receiver().url());
+        awaitCount("completed", 100);
     }
 
     @Test

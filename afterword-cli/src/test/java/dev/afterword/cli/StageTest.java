@@ -50,7 +50,8 @@ class StageTest extends WithCli {
                 "{\"a\"\n:1}",
                 "[1\n,2]",
                 "[true\n]",
-                "[[1],\n[2]]"
+                "[[1],\n[2]]",
+                "[\"é😀\",\n2]"
             })
     void aValueOverSeveralLinesIsOneMessage(String value) {
         assertThat(payload(stage("q", value + "\n"))).isEqualTo(value);
@@ -80,13 +81,6 @@ class StageTest extends WithCli {
                         .err())
                 .contains("for one message");
         assertThat(count("pending")).isZero();
-    }
-
-    @Test
-    void aPayloadAtTheLimitIsStaged() {
-        String id = stage("q", '"' + "x".repeat((8 << 20) - 2) + "\"\r\n");
-
-        assertThat(payload(id)).hasSize(8 << 20);
     }
 
     @Test

@@ -1,21 +1,13 @@
 package dev.afterword.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.util.Properties;
-import java.util.Random;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.postgresql.Driver;
 
 class UsageTest extends WithCli {
     @ParameterizedTest
@@ -36,6 +28,8 @@ class UsageTest extends WithCli {
             stage q nowhere.json                  | nowhere.json does not exist
             stage q {"a":1}                       | Pipe a value in
             stage q --key k --priority 1          | A key cannot go with a priority
+            stage q postgres://a:hunter2@b/c      | does not exist
+            stage q --dedupe-key caf\ufffd        | set LC_ALL=C.UTF-8
             capture remove                        | Give --config
             """)
     void wrongUseExitsWithTwoAndNamesTheCause(String line, String told) {
@@ -67,43 +61,6 @@ class UsageTest extends WithCli {
                 "AFTERWORD_URL_FILE",
                 Files.writeString(folder.resolve("url"), database.url() + "\n").toString());
         cli("status").ok();
-    }
-
-    @Test
-    void anyPasswordReachesTheDriver() {
-        var random = new Random(1);
-        for (int round = 0; round < 2000; round++) {
-            String password = random.ints(1 + random.nextInt(10), 0, 16)
-                    .mapToObj(i -> "a1@:/#+&=[] é!?%".substring(i, i + 1))
-                    .collect(Collectors.joining());
-            String written = random.nextBoolean()
-                    ? URLEncoder.encode(password, UTF_8).replace("+", "%20")
-                    : password.replace("%", "%25").replace("?", "%3F");
-
-            Properties read =
-                    parse("postgres://me:" + written + "@one:1,[::1]:2/shop?sslmode=require&connect_timeout=3");
-
-            assertThat(read)
-                    .as(password)
-                    .containsAllEntriesOf(Map.of(
-                            "user",
-                            "me",
-                            "password",
-                            password,
-                            "PGHOST",
-                            "one,[::1]",
-                            "PGPORT",
-                            "1,2",
-                            "PGDBNAME",
-                            "shop",
-                            "sslmode",
-                            "require",
-                            "connectTimeout",
-                            "3"));
-        }
-        assertThat(parse("jdbc:postgresql://host/shop?user=a@b"))
-                .containsEntry("user", "a@b")
-                .containsEntry("password", "from+env");
     }
 
     @ParameterizedTest
@@ -141,9 +98,9 @@ class UsageTest extends WithCli {
                 .contains("webhook to", "3/1s")
                 .doesNotContain("hunter2");
         assertThat(cli("relay", "--config", config("lease: 1s")).err()).contains("name at least one queue");
-    }
-
-    private static Properties parse(String url) {
-        return Driver.parseURL(DatabaseUrl.parse(url, "from+env").jdbc(List.of("connectTimeout=5")), null);
+        String capture = "{capture: {table: t, url: 'db:hunter2'}, queues: {q: {kafka: {servers: '127.0.0.1:9'}}}}";
+        assertThat(cli("relay", "--check", "--config", config(capture)).err())
+                .contains("capture.url")
+                .doesNotContain("hunter2");
     }
 }

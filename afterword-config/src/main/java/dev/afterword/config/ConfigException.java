@@ -12,7 +12,8 @@ public final class ConfigException extends RuntimeException {
         this.setting = setting;
     }
 
-    String setting() {
+    /** The path of the setting, or its place in a file. */
+    public String setting() {
         return setting;
     }
 }

@@ -1,4 +1,4 @@
-/** The relay's settings: one model, read from YAML or bound by a framework. What is null keeps its default. */
+/** What a wrong setting throws. The settings' names are promised; the model behind them is not. */
 @NullMarked
 package dev.afterword.config;
 

@@ -4,9 +4,9 @@ import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.Capture;
 import dev.afterword.Durations;
-import dev.afterword.config.CaptureConfig;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.CaptureConfig;
+import dev.afterword.config.internal.RelayConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Locale;
@@ -76,11 +76,20 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
 
     // Spring's binder would take an unresolved ${SECRET} for the secret.
     private static @Nullable Object resolve(ConfigurableEnvironment environment, @Nullable Object value) {
+        if (!(value instanceof String text)) {
+            return value;
+        }
+        String resolved;
         try {
-            return value instanceof String text ? environment.resolveRequiredPlaceholders(text) : value;
+            resolved = environment.resolveRequiredPlaceholders(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(String.valueOf(e.getMessage()).replaceFirst("(?s) in value .*", ""));
         }
+        // Spring would take some as unset, and send others on as they are, such as an empty API key.
+        if (resolved.isBlank()) {
+            throw new IllegalArgumentException("this has no value; give one, or leave the setting out");
+        }
+        return resolved;
     }
 
     boolean relayEnabled() {

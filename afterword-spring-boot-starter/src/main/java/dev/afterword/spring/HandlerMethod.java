@@ -14,17 +14,26 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** A method marked {@link OutboxHandler}. It is called through its bean's proxy, so that advice applies. */
 final class HandlerMethod {
+    private static final Set<Integer> APART = Set.of(
+            TransactionDefinition.PROPAGATION_REQUIRES_NEW,
+            TransactionDefinition.PROPAGATION_NOT_SUPPORTED,
+            TransactionDefinition.PROPAGATION_NEVER);
+
     private final Object bean;
     private final Method declared;
     private final Method callable;
@@ -43,6 +52,10 @@ final class HandlerMethod {
                 .anyMatch(element -> AnnotatedElementUtils.hasAnnotation(element, Async.class))) {
             throw problem("must not be @Async: the message would count as delivered before the work is done");
         }
+        if (isOnce() && leavesTheTransaction(AopUtils.getTargetClass(bean))) {
+            throw problem(
+                    "is @Once, so its @Transactional must join the inbox's transaction; use the default propagation");
+        }
         callable = AopUtils.selectInvocableMethod(declared, bean.getClass());
         ReflectionUtils.makeAccessible(callable);
         parameter = ResolvableType.forMethodParameter(declared, 0, AopUtils.getTargetClass(bean));
@@ -50,6 +63,12 @@ final class HandlerMethod {
 
     boolean isOnce() {
         return AnnotatedElementUtils.hasAnnotation(declared, Once.class);
+    }
+
+    private boolean leavesTheTransaction(Class<?> target) {
+        TransactionAttribute own =
+                new AnnotationTransactionAttributeSource(false).getTransactionAttribute(declared, target);
+        return own != null && APART.contains(own.getPropagationBehavior());
     }
 
     boolean takesBatches() {

@@ -21,14 +21,19 @@ record HealthReport(String status, Map<String, Object> details) {
         boolean died = health.isPresent() && !health.get().running();
         details.put("relay", health.isEmpty() ? "none" : died ? "died" : "running");
         health.map(Relay.Health::captureProblem).ifPresent(problem -> details.put("captureProblem", problem));
-        String status = "UP";
-        try {
-            describe(admin.status(), details);
-        } catch (AfterwordException e) {
-            details.put("error", String.valueOf(e.getMessage()));
-            status = "UNKNOWN";
+        // The relay knows of an outage already, and of a database that only reads; asking would wait for the pool.
+        String problem = health.map(Relay.Health::databaseProblem).orElse(null);
+        if (problem == null) {
+            try {
+                describe(admin.status(), details);
+            } catch (AfterwordException e) {
+                problem = String.valueOf(e.getMessage());
+            }
         }
-        return new HealthReport(died ? "DOWN" : status, details);
+        if (problem != null) {
+            details.put("error", problem);
+        }
+        return new HealthReport(died ? "DOWN" : problem == null ? "UP" : "UNKNOWN", details);
     }
 
     private static void describe(Status status, Map<String, Object> details) {

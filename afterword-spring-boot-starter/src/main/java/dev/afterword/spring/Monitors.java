@@ -1,11 +1,11 @@
 package dev.afterword.spring;
 
 import dev.afterword.admin.Admin;
-import dev.afterword.config.AlertsConfig;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.HttpConfig;
-import dev.afterword.config.Monitoring;
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.AlertsConfig;
+import dev.afterword.config.internal.HttpConfig;
+import dev.afterword.config.internal.Monitoring;
+import dev.afterword.config.internal.RelayConfig;
 import dev.afterword.dashboard.Dashboard;
 import java.util.ArrayDeque;
 import java.util.Deque;

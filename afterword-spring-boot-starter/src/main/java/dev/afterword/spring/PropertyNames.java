@@ -1,6 +1,6 @@
 package dev.afterword.spring;
 
-import dev.afterword.config.RelayConfig;
+import dev.afterword.config.internal.RelayConfig;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;

@@ -14,6 +14,7 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -68,6 +69,13 @@ final class Apps implements AfterEachCallback {
     static UUID stage(ConfigurableApplicationContext app, Draft message) {
         return transaction(app)
                 .execute(tx -> app.getBean(TransactionalOutbox.class).stage(message));
+    }
+
+    /** As text, since the indicator's type differs between the two Spring Boots. */
+    static String health(ConfigurableApplicationContext app) {
+        return new SpelExpressionParser()
+                .parseExpression("health().toString()")
+                .getValue(app.getBean("afterwordHealthIndicator"), String.class);
     }
 
     long messages() {

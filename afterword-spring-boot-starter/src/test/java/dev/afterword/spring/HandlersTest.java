@@ -29,6 +29,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -211,6 +212,13 @@ class HandlersTest {
         void handle(Paid paid) {}
     }
 
+    static class Apart {
+        @Once
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
+        @OutboxHandler("a")
+        void handle(Paid paid) {}
+    }
+
     static class Promising {
         @OutboxHandler("a")
         CompletableFuture<Void> handle(Paid paid) {
@@ -226,6 +234,7 @@ class HandlersTest {
         assertThatThrownBy(() -> apps.start(List.of(Asynchronous.class)))
                 .rootCause()
                 .hasMessageContaining("@Async");
+        assertThatThrownBy(() -> apps.start(List.of(Apart.class))).rootCause().hasMessageContaining("must join");
         assertThatThrownBy(() -> apps.start(List.of(Promising.class)))
                 .rootCause()
                 .hasMessageContaining("return void");

@@ -29,11 +29,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.annotation.Bean;
-import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 class IntegrationsTest {
     @RegisterExtension
@@ -110,19 +108,14 @@ class IntegrationsTest {
     void healthShowsLagAndNeverGoesDownForItOrForAnOutage() {
         var app = apps.start();
         Apps.stage(app, PAID.message(new Paid(1)));
-        // The indicator's type differs between the two Spring Boots.
-        var indicator = app.getBean("afterwordHealthIndicator");
-        Supplier<String> health = () -> new SpelExpressionParser()
-                .parseExpression("health().toString()")
-                .getValue(indicator, String.class);
 
-        assertThat(health.get())
+        assertThat(Apps.health(app))
                 .startsWith("UP")
                 .contains("order.paid={backlog=1")
                 .doesNotContain("lagSeconds=0.0,");
 
         app.getBean(HikariDataSource.class).close();
-        assertThat(health.get()).startsWith("UNKNOWN");
+        assertThat(Apps.health(app)).startsWith("UNKNOWN");
     }
 
     @Test

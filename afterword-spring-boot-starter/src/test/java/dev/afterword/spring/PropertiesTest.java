@@ -8,8 +8,8 @@ import dev.afterword.RateLimit;
 import dev.afterword.RetryPolicy;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.RelayConfig;
-import dev.afterword.config.Secret;
+import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.internal.Secret;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -98,6 +98,7 @@ class PropertiesTest {
             {leese: 1s}                                           | afterword.leese | lease
             {lease: 30}                                           | afterword.lease | 30
             {queues: {a.b: {webhook: {secrt: hunter2}}}}          | a.b.webhook.secrt | secret
+            {queues: {a.b: {webhook: {headers: {Key: "${NO:}"}}}}} | headers[Key] | no value
             {queues: {a.b: {concurrency: many}}}                  | [a.b].concurrency | many
             {queues: {a.b: {webhook: {secret: "hunter2${UNSET}"}}}} | [a.b].webhook.secret | UNSET
             """)

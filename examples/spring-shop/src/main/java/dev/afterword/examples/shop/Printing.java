@@ -20,7 +20,7 @@ class Printing {
     Route tickets(ShopSettings settings, Orders orders, JsonMapper json) {
         ShopSettings.PrintNode printNode = settings.printnode();
         Webhook printJobs = Webhook.to(printNode.url() + "/printjobs")
-                .basicAuth(printNode.key().reveal(), "")
+                .basicAuth(printNode.key().value(), "")
                 // The message id is the key, and PrintNode answers 409 to a key that it has seen.
                 .idempotencyHeader("X-Idempotency-Key")
                 .deliveredOn(409)

@@ -2,7 +2,6 @@ package dev.afterword.examples.shop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.config.Secret;
 import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 

@@ -2,7 +2,6 @@ package dev.afterword.examples.shop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.afterword.config.Secret;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.GeneralSecurityException;
@@ -68,7 +67,7 @@ class ShopifyWebhooks {
     private boolean isSigned(byte[] body, String signature) throws GeneralSecurityException {
         for (Secret secret : secrets) {
             Mac mac = Mac.getInstance(HMAC);
-            mac.init(new SecretKeySpec(secret.reveal().getBytes(UTF_8), HMAC));
+            mac.init(new SecretKeySpec(secret.value().getBytes(UTF_8), HMAC));
             if (MessageDigest.isEqual(Base64.getEncoder().encode(mac.doFinal(body)), signature.getBytes(UTF_8))) {
                 return true;
             }

@@ -34,7 +34,7 @@ class Sweep {
                 .requestFactory(requests)
                 .baseUrl(settings.shopify().url())
                 .defaultHeader(
-                        "X-Shopify-Access-Token", settings.shopify().token().reveal())
+                        "X-Shopify-Access-Token", settings.shopify().token().value())
                 .build();
     }
 

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import java.nio.file.Path;
 import java.util.LinkedHashSet;

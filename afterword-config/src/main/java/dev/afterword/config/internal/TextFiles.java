@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** Reads a small text file: UTF-8, or what its byte-order mark says. */
 final class TextFiles {
-    static final int MOST_BYTES = 8 << 20;
+    static final int MOST_BYTES = 2 << 20;
 
     private TextFiles() {}
 
@@ -21,7 +21,7 @@ final class TextFiles {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MOST_BYTES + 1);
             if (bytes.length > MOST_BYTES) {
-                throw new IllegalArgumentException(file + " is over the limit of 8 MiB");
+                throw new IllegalArgumentException(file + " is over the limit of 2 MiB");
             }
             var text = new StringWriter();
             new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.bullmq.BullMq;
 import dev.afterword.destination.Destination;

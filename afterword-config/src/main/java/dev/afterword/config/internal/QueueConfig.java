@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +81,7 @@ public record QueueConfig(
     }
 
     private List<String> destinationsNamed() {
-        return Stream.of(QueueConfig.class.getRecordComponents())
+        return Records.settingsOf(QueueConfig.class).values().stream()
                 .filter(component ->
                         DESTINATIONS.contains(component.getName()) && Records.read(component, this) != null)
                 .map(RecordComponent::getName)

@@ -1,6 +1,7 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.Durations;
+import dev.afterword.config.ConfigException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -27,7 +28,6 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** Binds YAML nodes to the model, strictly, and notes where each setting stands. Text is never read as a number. */
 final class Binder {
-    private static final int MOST_SETTINGS = 1_000_000;
     private static final Pattern NAME = Pattern.compile("[\\w.-]{0,40}");
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d[\\d_]{0,10}(?:\\.0*)?");
 
@@ -161,9 +161,7 @@ final class Binder {
     private Place note(Place place, String name, Node node) {
         Place below = place.at(name);
         nodes.put(below.path(), node);
-        if (nodes.size() > MOST_SETTINGS) {
-            throw below.problem("there are more than " + MOST_SETTINGS + " settings");
-        }
+
         return below;
     }
 

@@ -1,8 +1,9 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.Outbox;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
+import dev.afterword.config.ConfigException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
@@ -65,7 +66,6 @@ public record ConfigFile(RelayConfig config, Set<Path> sources) {
         if (http != null) {
             Place.TOP.at("http").needing("afterword-dashboard", () -> Monitoring.dashboard(http, admin));
         }
-        config.checkShared();
         config.routes();
         for (String name : config.queues().keySet()) {
             if (config.destination(name).isEmpty()) {

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
@@ -7,6 +7,7 @@ import dev.afterword.Relay;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.admin.Admin;
+import dev.afterword.config.ConfigException;
 import dev.afterword.destination.Destination;
 import java.time.Duration;
 import java.util.Collections;
@@ -101,6 +102,7 @@ public record RelayConfig(
 
     /** A route for each queue that has a destination. */
     public List<Route> routes() {
+        checkShared();
         return queues().keySet().stream()
                 .flatMap(name -> destination(name).map(destination -> route(name, destination)).stream())
                 .toList();
@@ -120,7 +122,6 @@ public record RelayConfig(
 
     /** The options of {@link #queue}, for a route of your own. */
     public RouteOptions options(String name) {
-        checkShared();
         return queue(name).options(placeOf(name), rates());
     }
 
@@ -135,7 +136,7 @@ public record RelayConfig(
     }
 
     /** Checked first, so that a fault in these is not blamed on a queue that uses them. */
-    void checkShared() {
+    private void checkShared() {
         rates().forEach((shared, rate) -> Place.TOP
                 .at("rates")
                 .required(shared, rate, text -> Amounts.rate(text).sharedAs(shared)));

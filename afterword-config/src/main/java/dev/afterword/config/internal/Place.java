@@ -1,5 +1,6 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
+import dev.afterword.config.ConfigException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;

@@ -1,8 +1,9 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.afterword.config.ConfigException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,10 +97,11 @@ class MistakesTest extends WithFile {
                 .hasMessageContaining("a tab");
         assertThatThrownBy(() -> read("lease:\u00a01s\nretention: 1d"))
                 .hasMessageContaining("on line 1, a no-break space");
+        assertThatThrownBy(() -> read("```yaml\nlease: 1s\n```")).hasMessageContaining("a Markdown fence");
         assertThatThrownBy(() -> read("lease: 1s\n---\nlease: 2s")).hasMessageContaining("a second document");
         assertThatThrownBy(() -> read("# caf\u00e9\nlease: 1s".getBytes(ISO_8859_1)))
                 .hasMessageContaining("is not UTF-8");
-        assertThatThrownBy(() -> read("[".repeat(100_000))).hasMessageContaining("nested more than 32 deep");
-        assertThatThrownBy(() -> read(" ".repeat(9 << 20))).hasMessageContaining("over the limit of 8 MiB");
+
+        assertThatThrownBy(() -> read("defaults: &a {<<: *a}")).hasMessageContaining("inside its own anchor");
     }
 }

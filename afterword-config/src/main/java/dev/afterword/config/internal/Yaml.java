@@ -1,14 +1,12 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
+import dev.afterword.config.ConfigException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
-import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -17,22 +15,21 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Turns text into YAML nodes. The parser's own errors quote the text, which may hold a secret, so they are retold. */
 final class Yaml {
-    private static final int DEEPEST = 32;
-    private static final int MOST_ALIASES = 10_000;
-    private static final LoadSettings SETTINGS = LoadSettings.builder()
-            .setSchema(new CoreSchema())
-            .setCodePointLimit(TextFiles.MOST_BYTES)
-            .setMaxAliasesForCollections(MOST_ALIASES)
-            .build();
-
     private Yaml() {}
 
     static Optional<Node> compose(Path file, String text) {
         // JSON may be indented with tabs, and YAML may not. In JSON a tab can be nothing but space.
         String yaml = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
+        LoadSettings settings = LoadSettings.builder()
+                .setSchema(new CoreSchema())
+                .setCodePointLimit(TextFiles.MOST_BYTES)
+                .setMaxAliasesForCollections(YamlLimits.MOST_NODES)
+                // With a smaller buffer, a long line is copied again for each part of it that is read.
+                .setBufferSize(yaml.length() + 1)
+                .build();
         try {
-            checkDepth(file, yaml);
-            return new Compose(SETTINGS).composeString(yaml);
+            YamlLimits.check(file, new Parse(settings).parseString(yaml));
+            return new Compose(settings).composeString(yaml);
         } catch (MarkedYamlEngineException e) {
             throw new ConfigException(where(file, e.getProblemMark()), "not valid YAML: " + retell(e, yaml));
         } catch (YamlEngineException e) {
@@ -44,18 +41,6 @@ final class Yaml {
         return file
                 + mark.map(at -> ":" + (at.getLine() + 1) + ":" + (at.getColumn() + 1))
                         .orElse("");
-    }
-
-    // The composer recurses; the parser does not.
-    private static void checkDepth(Path file, String yaml) {
-        int depth = 0;
-        for (Event event : new Parse(SETTINGS).parseString(yaml)) {
-            if (event instanceof CollectionEndEvent) {
-                depth--;
-            } else if (event instanceof CollectionStartEvent && ++depth > DEEPEST) {
-                throw new ConfigException(where(file, event.getStartMark()), "nested more than " + DEEPEST + " deep");
-            }
-        }
     }
 
     private static String retell(MarkedYamlEngineException e, String yaml) {
@@ -72,6 +57,9 @@ final class Yaml {
         if (noBreak >= 0) {
             return "on line " + (noBreak + 1)
                     + ", a no-break space follows a colon, as after copying from a web page; type a plain space";
+        }
+        if (yaml.stripLeading().startsWith("```")) {
+            return "the file begins with a Markdown fence; remove the lines of backticks";
         }
         if (problem.contains("alias") || String.valueOf(e.getContext()).contains("alias")) {
             return "a * begins an alias, and there is no such anchor; put a name or value that begins with * in quotes";

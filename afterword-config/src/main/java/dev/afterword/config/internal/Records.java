@@ -1,33 +1,42 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and makes the model's records by their components, so that a new setting is declared in one place. */
 final class Records {
     private static final Pattern CAPITAL = Pattern.compile("[A-Z]");
 
+    // Java looks a record's components up anew each time, which is slow for thousands of queues.
+    private static final Map<Class<?>, Map<String, RecordComponent>> SETTINGS = new ConcurrentHashMap<>();
+
     private Records() {}
 
-    /** A record's components by the names that users write, such as {@code shutdown-grace}. */
+    /** A record's components in order, by the names that users write, such as {@code shutdown-grace}. */
     static Map<String, RecordComponent> settingsOf(Class<?> type) {
+        return SETTINGS.computeIfAbsent(type, Records::lookUp);
+    }
+
+    private static Map<String, RecordComponent> lookUp(Class<?> type) {
         var settings = new LinkedHashMap<String, RecordComponent>();
         for (RecordComponent component : type.getRecordComponents()) {
             settings.put(CAPITAL.matcher(component.getName()).replaceAll("-$0").toLowerCase(Locale.ROOT), component);
         }
-        return settings;
+        return Collections.unmodifiableMap(settings);
     }
 
     static <T> T create(Class<T> type, Function<RecordComponent, @Nullable Object> values) {
-        RecordComponent[] components = type.getRecordComponents();
-        Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
-        Object[] arguments = Stream.of(components).map(values).toArray();
+        Collection<RecordComponent> components = settingsOf(type).values();
+        Class<?>[] types = components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
+        Object[] arguments = components.stream().map(values).toArray();
         try {
             return type.getDeclaredConstructor(types).newInstance(arguments);
         } catch (ReflectiveOperationException e) {

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.dashboard.Alerts;

@@ -1,4 +1,4 @@
-package dev.afterword.config;
+package dev.afterword.config.internal;
 
 import dev.afterword.Durations;
 import dev.afterword.RateLimit;

@@ -1,0 +1,128 @@
+package dev.afterword.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URLEncoder;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.Driver;
+
+class DatabaseUrlTest {
+    private static final List<String> FORMS = List.of(
+            "postgres://me:hunter2@one:1,[::1]:2/shop?sslmode=require",
+            "postgresql://me:hunter2@host",
+            "jdbc:postgresql://host:5432/shop?user=me&password=hunter2&ssl=true");
+    private static final String NOISE = "@:/?#&=;%+,[]. \n\0é1";
+
+    @Test
+    void anyPasswordReachesTheDriver() {
+        var random = new Random(1);
+        for (int round = 0; round < 2000; round++) {
+            String password = random.ints(1 + random.nextInt(10), 0, 16)
+                    .mapToObj(i -> "a1@:/#+&=[] é!?%".substring(i, i + 1))
+                    .collect(Collectors.joining());
+            String written = random.nextBoolean()
+                    ? URLEncoder.encode(password, UTF_8).replace("+", "%20")
+                    : password.replace("%", "%25").replace("?", "%3F");
+
+            Properties read =
+                    parse("postgres://me:" + written + "@one:1,[::1]:2/shop?sslmode=require&connect_timeout=3");
+
+            assertThat(read)
+                    .as(password)
+                    .containsAllEntriesOf(Map.of(
+                            "user",
+                            "me",
+                            "password",
+                            password,
+                            "PGHOST",
+                            "one,[::1]",
+                            "PGPORT",
+                            "1,2",
+                            "PGDBNAME",
+                            "shop",
+                            "sslmode",
+                            "require",
+                            "connectTimeout",
+                            "3"));
+        }
+        assertThat(parse("jdbc:postgresql://host/shop?user=a@b"))
+                .containsEntry("user", "a@b")
+                .containsEntry("password", "from+env");
+    }
+
+    @Test
+    void aMangledUrlIsReadOrClearlyRefusedAndItsPasswordIsNeverShown() {
+        var random = new Random(2);
+        var outcomes = new HashSet<Boolean>();
+        for (int round = 0; round < 20_000; round++) {
+            var text = new StringBuilder(FORMS.get(random.nextInt(FORMS.size())));
+            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+                int at = random.nextInt(text.length());
+                text.replace(at, at + random.nextInt(2), random.nextInt(4) == 0 ? "" : noise(random));
+            }
+            // Without these marks, nobody could tell the password from a name.
+            if (text.toString().matches("(?s).*(://me:[^@]*hunter2@|password=hunter2).*")) {
+                outcomes.add(assertSafe(text.toString()));
+            }
+        }
+        assertThat(outcomes).containsOnly(true, false).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "postgres://me:1234?hunter2@host/shop",
+                "postgres://me:a@hunter2?x@host/shop",
+                "jdbc:postgresql://host/shop;user=me;password=hunter2",
+                "jdbc:postgresql://host/shop?user=me?password=hunter2",
+                "postgres://me:hunter2@,/shop",
+                "postgres://me:hunter2@host:99999999999/shop"
+            })
+    void aUrlThatWouldBeMisreadIsRefused(String text) {
+        assertThat(assertSafe(text)).isFalse();
+    }
+
+    @Test
+    void aParameterInAnotherLetterCaseIsNotIgnored() {
+        assertThat(parse("postgres://:6432/shop?sslMode=verify-full&Connect_Timeout=3&pgbouncer=true"))
+                .containsEntry("PGHOST", "localhost")
+                .containsEntry("sslmode", "verify-full")
+                .containsEntry("connectTimeout", "3");
+    }
+
+    private static String noise(Random random) {
+        return String.valueOf(NOISE.charAt(random.nextInt(NOISE.length())));
+    }
+
+    /** Whether the URL was read. The server quotes a user and a database that it does not know. */
+    private static boolean assertSafe(String text) {
+        Properties read;
+        try {
+            read = parse(text);
+        } catch (IllegalArgumentException e) {
+            assertThat(e)
+                    .as(text)
+                    .hasMessageStartingWith("The database URL")
+                    .hasMessageNotContaining("hunter2")
+                    .hasNoCause();
+            return false;
+        }
+        assertThat(DatabaseUrl.parse(text, null) + " " + read.get("user") + " " + read.get("PGDBNAME"))
+                .as(text)
+                .doesNotContain("hunter2");
+        return true;
+    }
+
+    private static Properties parse(String url) {
+        return Driver.parseURL(DatabaseUrl.parse(url, "from+env").jdbc(List.of("connectTimeout=5")), null);
+    }
+}
