@@ -3,8 +3,8 @@ package dev.afterword.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.afterword.testsupport.Typos;
 import java.net.URLEncoder;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -16,12 +16,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.Driver;
 
 class DatabaseUrlTest {
-    private static final List<String> FORMS = List.of(
-            "postgres://me:hunter2@one:1,[::1]:2/shop?sslmode=require",
-            "postgresql://me:hunter2@host",
-            "jdbc:postgresql://host:5432/shop?user=me&password=hunter2&ssl=true");
-    private static final String NOISE = "@:/?#&=;%+,[]. \n\0é1";
-
     @Test
     void anyPasswordReachesTheDriver() {
         var random = new Random(1);
@@ -61,20 +55,17 @@ class DatabaseUrlTest {
 
     @Test
     void aMangledUrlIsReadOrClearlyRefusedAndItsPasswordIsNeverShown() {
-        var random = new Random(2);
-        var outcomes = new HashSet<Boolean>();
-        for (int round = 0; round < 20_000; round++) {
-            var text = new StringBuilder(FORMS.get(random.nextInt(FORMS.size())));
-            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
-                int at = random.nextInt(text.length());
-                text.replace(at, at + random.nextInt(2), random.nextInt(4) == 0 ? "" : noise(random));
-            }
-            // Without these marks, nobody could tell the password from a name.
-            if (text.toString().matches("(?s).*(://me:[^@]*hunter2@|password=hunter2).*")) {
-                outcomes.add(assertSafe(text.toString()));
-            }
-        }
-        assertThat(outcomes).containsOnly(true, false).hasSize(2);
+        List<String> mistyped = Typos.in(
+                20_000,
+                "postgres://me:hunter2@one:1,[::1]:2/shop?sslmode=require",
+                "postgresql://me:hunter2@host",
+                "jdbc:postgresql://host:5432/shop?user=me&password=hunter2&ssl=true");
+
+        assertThat(mistyped.stream()
+                        // Without these marks, nobody could tell the password from a name.
+                        .filter(text -> text.matches("(?s).*(://me:[^@]*hunter2@|password=hunter2).*"))
+                        .map(DatabaseUrlTest::assertSafe))
+                .contains(true, false);
     }
 
     @ParameterizedTest
@@ -97,10 +88,6 @@ class DatabaseUrlTest {
                 .containsEntry("PGHOST", "localhost")
                 .containsEntry("sslmode", "verify-full")
                 .containsEntry("connectTimeout", "3");
-    }
-
-    private static String noise(Random random) {
-        return String.valueOf(NOISE.charAt(random.nextInt(NOISE.length())));
     }
 
     /** Whether the URL was read. The server quotes a user and a database that it does not know. */
