@@ -6,6 +6,7 @@ import dev.afterword.internal.Limits;
 import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.db.WholeTransaction;
 import dev.afterword.internal.inbox.InboxMemory;
 import dev.afterword.internal.schema.Migrations;
 import java.sql.Connection;
@@ -22,12 +23,11 @@ import javax.sql.DataSource;
  * connection.
  */
 public final class Inbox {
-    private static final String RECORD = "select afterword.first_time(?, ?)";
+    private static final String RECORD = "select afterword.first_time(?, ?), " + WholeTransaction.MARK;
     private static final String SAVEPOINT = "savepoint afterword_inbox; ";
     private static final String RELEASE = "release savepoint afterword_inbox";
     private static final String UNDO = "rollback to savepoint afterword_inbox; " + RELEASE;
-    private static final String ABORTED = "25P02";
-    private static final String NO_SUCH_SAVEPOINT = "3B001";
+
     private static final Set<String> NOT_INSTALLED = Set.of("3F000", "42883", "42P01");
     private static final int CONSUMER_CHARACTERS = 200;
     private static final int ID_CHARACTERS = 1_000_000;
@@ -66,18 +66,14 @@ public final class Inbox {
      * for the other. If this returns, the effect is committed, now or earlier, and the event may be acknowledged.
      *
      * @return false for a repeat
-     * @throws AfterwordException if nothing was committed, as when the effect caught an SQL error or rolled back
+     * @throws AfterwordException if the effect caught an SQL error and went on, or ended the transaction itself
      */
     public <X extends Exception> boolean once(String consumer, String eventId, SqlWork<X> effect) throws X {
         check(consumer, eventId);
-        boolean first = database.<Boolean, X>userTransaction(tx -> {
+        boolean first = WholeTransaction.<Boolean, X>run(database, tx -> {
             boolean recorded = record(tx, record, consumer, eventId);
             if (recorded) {
                 effect.run(tx);
-                // Recorded anew only if the first record is gone, and the effect with it.
-                if (record(tx, record, consumer, eventId)) {
-                    throw new AfterwordException("The event was not recorded: its effect rolled the transaction back");
-                }
             }
             return recorded;
         });
@@ -123,34 +119,21 @@ public final class Inbox {
             return Sql.query(tx, sql, row -> row.getBoolean(1), consumer, eventId)
                     .get(0);
         } catch (SQLException e) {
-            throw explained(e);
+            AfterwordException failure = Database.failure(e);
+            throw NOT_INSTALLED.contains(Database.stateOf(failure))
+                    ? new AfterwordException(
+                            "The inbox in schema " + database.schema() + " is not installed. " + Migrations.REMEDY,
+                            failure)
+                    : failure;
         }
     }
 
-    private void release(Connection tx) {
+    private static void release(Connection tx) {
         try {
             Sql.run(tx, RELEASE);
         } catch (SQLException e) {
-            throw explained(e);
+            throw WholeTransaction.failure(e);
         }
-    }
-
-    private AfterwordException explained(SQLException e) {
-        AfterwordException failure = Database.failure(e);
-        String state = Database.stateOf(failure);
-        if (NOT_INSTALLED.contains(state)) {
-            return new AfterwordException(
-                    "The inbox in schema " + database.schema() + " is not installed. " + Migrations.REMEDY, failure);
-        }
-        return switch (state) {
-            case ABORTED ->
-                new AfterwordException(
-                        "The event was not recorded: a statement in its transaction had failed", failure);
-            case NO_SUCH_SAVEPOINT ->
-                new AfterwordException(
-                        "The effect must leave the transaction open, but committed it or rolled it back", failure);
-            default -> failure;
-        };
     }
 
     private static void requireTransaction(Connection tx) {

@@ -95,8 +95,8 @@ class InboxTest {
         };
         Connection own = db.begin();
 
-        assertThatThrownBy(() -> inbox.once("printer", "1", tidy)).hasMessageContaining("rolled the transaction back");
-        assertThatThrownBy(() -> inbox.once(own, "printer", "1", tidy)).hasMessageContaining("rolled it back");
+        assertThatThrownBy(() -> inbox.once("printer", "1", tidy)).hasMessageContaining("must be left open");
+        assertThatThrownBy(() -> inbox.once(own, "printer", "1", tidy)).hasMessageContaining("must be left open");
         own.commit();
 
         assertThat(printed()).isZero();

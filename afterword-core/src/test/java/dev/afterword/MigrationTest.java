@@ -12,6 +12,9 @@ import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.PgBouncer;
 import dev.afterword.testsupport.TestDatabase;
+import dev.afterword.testsupport.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -88,6 +91,21 @@ class MigrationTest {
                 .isZero();
         assertThat(db.column("select part from afterword.schema_version")).containsExactlyInAnyOrder("inbox", "outbox");
         assertThat(instance.admin().status().queues()).isEmpty();
+    }
+
+    @Test
+    void aConsumerWithTheDocumentedGrantsStartsOnAnInstalledInbox() throws IOException {
+        Inbox.on(db.dataSource()).migrate();
+        String role = "consumer_" + db.name();
+        db.execute("create role " + role);
+        Files.readAllLines(Tools.checkout().resolve("docs/inbox.md")).stream()
+                .filter(line -> line.startsWith("grant "))
+                .forEach(grant -> db.execute(grant.replace("to consumer;", "to " + role)));
+        Inbox inbox = Inbox.on(db.pool(config -> config.setConnectionInitSql("set role " + role)));
+
+        assertThat(inbox.migrate()).isFalse();
+        assertThat(inbox.once("printer", "1", tx -> {})).isTrue();
+        assertThat(inbox.prune()).isZero();
     }
 
     @Test

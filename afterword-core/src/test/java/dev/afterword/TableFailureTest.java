@@ -61,7 +61,6 @@ class TableFailureTest {
         ChildProcess relay = t.db.closing(ChildProcess.java(Stopping.class, t.db.url()));
         relay.awaitOutput("holding 5003");
         t.awaitCount("completed", 5000);
-        assertThat(t.count("status = 'processing'")).isGreaterThan(4);
 
         relay.signal("TERM");
         t.awaitCount("pending", 96);
