@@ -35,7 +35,8 @@
                 <tbody>
                 @for(var cause : causes)
                     <tr>
-                        <th scope="row"><a href="${Show.link("/dead", selection.inQueue(cause.queue()).withCause(cause.cause()))}">${cause.cause().isEmpty() ? "(no text)" : cause.cause()}</a></th>
+                        <%-- An empty field filters nothing, so its link would select other groups too. --%>
+                        <th scope="row">@if(cause.cause().isEmpty() || cause.queue().isEmpty())${cause.cause().isEmpty() ? "(no text)" : cause.cause()}@else<a href="${Show.link("/dead", selection.inQueue(cause.queue()).withCause(cause.cause()))}">${cause.cause()}</a>@endif</th>
                         <td data-label="Queue">${cause.queue()}</td>
                         <td data-label="Count" class="n strong">${Show.number(cause.count())}</td>
                         <td class="wide"><code class="snippet">${cause.example()}</code></td>

@@ -9,7 +9,9 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,12 +24,18 @@ public final class Alerts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
     private static final Duration SLOWEST = Duration.ofSeconds(5);
     private static final Duration FASTEST = Duration.ofMillis(100);
+    /** A read that is merely slow is no outage, however low the limit on lag. */
+    private static final Duration SHORTEST_SILENCE = Duration.ofSeconds(10);
 
     private final Admin admin;
     private final Thresholds thresholds;
     private final AlertHook hook;
     private final Ticker ticker;
-    private long lastRead = System.nanoTime();
+    private final Ticker watchdog;
+
+    /** When the first read began that has not succeeded. */
+    private volatile @Nullable Long unreadSince;
+
     private boolean blind;
 
     private Alerts(Admin admin, Thresholds thresholds, AlertHook hook) {
@@ -36,8 +44,12 @@ public final class Alerts implements AutoCloseable {
         this.hook = hook;
         Duration every = Collections.max(List.of(
                 FASTEST, Collections.min(List.of(SLOWEST, thresholds.maxLag().dividedBy(2)))));
-        ticker = new Ticker(
-                "afterword-alerts", every, this::look, problem -> LOG.warn("Alerts will try again: {}", problem));
+        Consumer<String> warn = problem -> LOG.warn("Alerts will try again: {}", problem);
+        ticker = new Ticker("afterword-alerts", every, this::look, warn);
+        // A database that goes silent keeps the other thread waiting.
+        Duration silence = Collections.max(List.of(SHORTEST_SILENCE, thresholds.maxLag()));
+        watchdog =
+                new Ticker("afterword-alerts-watchdog", every, () -> blindAfter(silence, "it does not answer"), warn);
     }
 
     public static Builder builder(Admin admin) {
@@ -46,33 +58,38 @@ public final class Alerts implements AutoCloseable {
 
     @Override
     public void close() {
+        watchdog.close();
         ticker.close();
     }
 
     private void look() {
         Set<String> firing;
         Status status;
+        unreadSince = Objects.requireNonNullElse(unreadSince, System.nanoTime());
         try {
             // In this order, figures from before another watcher's announcement cannot take it back.
             firing = admin.firingAlerts();
             status = admin.status();
         } catch (AfterwordException e) {
-            if (System.nanoTime() - lastRead > thresholds.maxLag().toNanos()) {
-                announceBlind(
-                        true,
-                        "The outbox's database cannot be read, so nothing may be getting delivered: " + e.getMessage());
-            }
+            blindAfter(thresholds.maxLag(), e.getMessage());
             throw e;
         }
-        lastRead = System.nanoTime();
+        unreadSince = null;
         announceBlind(false, "The outbox's database can be read again.");
         for (Thresholds.Change change : thresholds.changes(status, firing)) {
             admin.alert(change.name(), change.firing(), () -> hook.post(change));
         }
     }
 
+    private synchronized void blindAfter(Duration limit, @Nullable String cause) {
+        Long since = unreadSince;
+        if (since != null && System.nanoTime() - since > limit.toNanos()) {
+            announceBlind(true, "The outbox's database cannot be read, so nothing may be getting delivered: " + cause);
+        }
+    }
+
     // With no database to agree through, each watcher speaks for itself.
-    private void announceBlind(boolean value, String text) {
+    private synchronized void announceBlind(boolean value, String text) {
         if (blind != value) {
             hook.post(new Thresholds.Change("database", "database", "", value, text));
             blind = value;

@@ -38,7 +38,7 @@ final class Ticker implements AutoCloseable {
         try {
             work.run();
             return "";
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             return e instanceof AfterwordException ? String.valueOf(e.getMessage()) : e.toString();
         }
     }

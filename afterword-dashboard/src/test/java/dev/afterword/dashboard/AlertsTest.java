@@ -9,10 +9,12 @@ import dev.afterword.Capture;
 import dev.afterword.Outcome;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
+import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -105,6 +107,20 @@ class AlertsTest {
         await().untilAsserted(() -> assertThat(posts)
                 .satisfiesExactly(
                         text -> assertThat(text).contains("cannot be read"),
+                        text -> assertThat(text).contains("read again")));
+    }
+
+    @Test
+    void aDatabaseThatGoesSilentIsAnAlert() throws Exception {
+        Connection blocker = shop.db.begin();
+        TestDatabase.execute(blocker, "lock afterword.schema_version");
+        watch(shop.admin, 0);
+        await().until(() -> posts.size() == 1);
+        blocker.rollback();
+
+        await().untilAsserted(() -> assertThat(posts)
+                .satisfiesExactly(
+                        text -> assertThat(text).contains("does not answer"),
                         text -> assertThat(text).contains("read again")));
     }
 

@@ -84,6 +84,7 @@ class DashboardTest {
         "/messages/00000000-0000-7000-8000-000000000000, 404, no message",
         "/dead?since=yesterday, 400, must be a time",
         "/dead?after=x, 400, of a page",
+        "/dead?until=%2B999999-01-01T00:00, 400, years 1 to 9999",
         "/messages?q=a%00b, 400, NUL",
         "/history?span=long, 400, not a duration",
         "/tasks/1, 404, Activity"
@@ -96,7 +97,7 @@ class DashboardTest {
 
     @Test
     void metricsAndHealthNeedNoTokenAndLivenessOutlastsAnOutage() throws Exception {
-        HikariDataSource pool = shop.db.pool(config -> {});
+        HikariDataSource pool = shop.db.pool(config -> config.setConnectionTimeout(5000));
         Outbox outbox = Outbox.on(pool);
         Relay relay = shop.db.closing(
                 outbox.relay().route(Shop.queue("prints"), message -> {}).start());
@@ -141,6 +142,30 @@ class DashboardTest {
         assertThat(script(dashboard, "/activity", null).body()).contains("afterword migrate");
         script(dashboard, "/apply", "deed=replay&id=" + id);
         await().until(() -> shop.db.count("select count(*) from outbox_jobs where status = 'pending'") == 1);
+    }
+
+    @Test
+    void aFifthReplayAtOnceIsRefused() throws Exception {
+        shop.dead("prints", 1000, 500, "down");
+        Dashboard dashboard = shop.dashboard();
+        for (int i = 0; i < 4; i++) {
+            assertThat(script(dashboard, "/apply", "deed=replay&all=1&rate=1").statusCode())
+                    .isEqualTo(303);
+        }
+
+        assertThat(script(dashboard, "/apply", "deed=replay&all=1").body()).contains("under way already");
+    }
+
+    @Test
+    void aTokenWorksUpToItsLimit() throws Exception {
+        Dashboard dashboard = shop.start(Dashboard.builder(shop.admin).token("%".repeat(1000)));
+
+        assertThat(script(dashboard, "/", null).statusCode()).isEqualTo(200);
+        assertThat(ask(dashboard, "/?" + dashboard.signInUri().getRawQuery(), null)
+                        .statusCode())
+                .isEqualTo(303);
+        assertThatThrownBy(() -> Dashboard.builder(shop.admin).token("%".repeat(1001)))
+                .hasMessageContaining("1 to 1000");
     }
 
     @Test

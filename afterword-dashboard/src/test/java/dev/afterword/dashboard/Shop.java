@@ -67,7 +67,11 @@ final class Shop implements AfterEachCallback {
 
     /** A GET or, with a form, a POST. */
     static HttpResponse<String> ask(Dashboard dashboard, String path, String form, String... headers) throws Exception {
-        var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + dashboard.port() + path));
+        return ask(dashboard.port(), path, form, headers);
+    }
+
+    static HttpResponse<String> ask(int port, String path, String form, String... headers) throws Exception {
+        var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
         if (form != null) {
             request.header("Content-Type", "application/x-www-form-urlencoded")
                     .POST(HttpRequest.BodyPublishers.ofString(form));

@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.afterword.admin.Selection;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.CharBuffer;
+import java.nio.charset.CoderResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -56,18 +57,15 @@ final class Show {
         return troubles > 0 ? "bad" : "";
     }
 
+    /** Decodes no more than it shows. */
     static String payload(byte[] bytes) {
-        try {
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            if (text.indexOf('\0') < 0) {
-                return text.length() <= PAYLOAD_CHARACTERS
-                        ? text
-                        : text.substring(0, PAYLOAD_CHARACTERS) + "\n… (cut short here)";
-            }
-            return hex(bytes);
-        } catch (CharacterCodingException e) {
+        var text = CharBuffer.allocate(Math.min(bytes.length, PAYLOAD_CHARACTERS));
+        CoderResult result = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes), text, true);
+        String shown = text.flip().toString();
+        if (result.isError() || shown.indexOf('\0') >= 0) {
             return hex(bytes);
         }
+        return result.isOverflow() ? shown + "\n… (cut short here)" : shown;
     }
 
     private static String hex(byte[] bytes) {

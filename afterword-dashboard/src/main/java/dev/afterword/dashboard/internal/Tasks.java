@@ -40,7 +40,7 @@ final class Tasks implements AutoCloseable {
         private void run(Function<LongConsumer, Admin.Result> work) {
             try {
                 result = work.apply(count -> done = count);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 error = Objects.requireNonNullElse(e.getMessage(), e.toString());
                 LOG.warn("{} stopped after {} messages: {}", deed.verb, done, error);
             }
