@@ -45,6 +45,7 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
             new Figure<>("slot.active", null, "1 if a relay reads the slot", slot -> flag(slot.active())));
 
     private final StatusReader reader;
+    private final StatusReader storeAlone;
     private final Map<Subject, List<Meter>> meters = new HashMap<>();
     private final Set<MeterRegistry> registries = new HashSet<>();
     private boolean closed;
@@ -56,6 +57,7 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
 
     private OutboxMetrics(Admin admin) {
         reader = new StatusReader(admin, this::register);
+        storeAlone = new StatusReader(admin.withSenders(Map::of), reading -> {});
     }
 
     /** Give it {@link Admin#withSenders} to also see what waits behind a destination such as BullMQ. */
@@ -70,20 +72,26 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
             registries.add(registry);
             meters.put(
                     new Subject(registry, List.of(), ""),
-                    List.of(Gauge.builder("afterword.store.up", () -> flag(reader.current() != null))
+                    List.of(Gauge.builder("afterword.store.up", () -> flag(current() != null))
                             .description("1 if the outbox could be read")
                             .register(registry)));
         }
         reader.start();
-        StatusReader.Reading reading = reader.current();
+        StatusReader.Reading reading = current();
         if (reading != null) {
             register(reading);
         }
     }
 
-    /** Call it just before a scrape to have even the newest queues in it. It waits for at most two seconds. */
+    /** Call it just before a scrape to have even the newest queues in it. It waits for at most four seconds. */
     public void refresh() {
-        reader.current();
+        current();
+    }
+
+    // A silent Redis holds up the whole status, and must not pass for an outage of the database.
+    private StatusReader.@Nullable Reading current() {
+        StatusReader.Reading whole = reader.current();
+        return whole != null ? whole : storeAlone.current();
     }
 
     private synchronized void register(StatusReader.Reading reading) {
@@ -128,7 +136,7 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
     }
 
     private <T> double value(Figure<T> figure, Function<StatusReader.Reading, @Nullable T> find) {
-        StatusReader.Reading reading = reader.current();
+        StatusReader.Reading reading = current();
         T found = reading == null ? null : find.apply(reading);
         return found == null ? Double.NaN : figure.value().applyAsDouble(found);
     }
@@ -146,6 +154,7 @@ public final class OutboxMetrics implements MeterBinder, AutoCloseable {
     public synchronized void close() {
         closed = true;
         reader.close();
+        storeAlone.close();
         removeAllBut(Set.of());
     }
 

@@ -11,13 +11,20 @@ import dev.afterword.Outcome;
 import dev.afterword.RejectedException;
 import dev.afterword.RetryAfterException;
 import dev.afterword.admin.Admin;
+import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Destination;
+import dev.afterword.destination.Downstream;
+import dev.afterword.destination.Sender;
 import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.TestDatabase;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -128,6 +135,30 @@ class MetricsTest {
             server.resume();
             await().until(() -> scrape("store_up") == 1 && ofOrders("backlog") == 1);
         }
+    }
+
+    @Test
+    void aDestinationThatHangsDoesNotHideTheStore() {
+        var frozen = new AtomicBoolean();
+        var answer = new CompletableFuture<Optional<Downstream>>();
+        Sender silent = new Sender() {
+            @Override
+            public void send(List<Delivery> batch) {}
+
+            @Override
+            public Optional<Downstream> downstream(String queue) {
+                return frozen.get() ? answer.join() : Optional.empty();
+            }
+        };
+        stage(ORDERS.message(1));
+        bind(outbox.admin().withSenders(() -> Map.of("orders", silent)));
+        await().until(() -> ofOrders("backlog") == 1);
+
+        frozen.set(true);
+        stage(ORDERS.message(2));
+
+        await().until(() -> ofOrders("backlog") == 2 && scrape("store_up") == 1);
+        answer.complete(Optional.empty());
     }
 
     @Test
