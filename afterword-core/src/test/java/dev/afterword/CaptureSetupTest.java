@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.TestDatabase;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -43,6 +44,29 @@ class CaptureSetupTest {
         assertThat(f.outbox.removeCapture(f.capture)).isTrue();
         f.start(f.capture);
         f.awaitNumbers(0, 2);
+    }
+
+    @Test
+    void slotWhoseWalWasRemovedIsLost() {
+        try (var server = LocalPostgres.start(Map.of("wal_level", "logical", "max_slot_wal_keep_size", "0"));
+                var db = new TestDatabase(server)) {
+            var own = new CaptureFixture(db);
+            own.relay(own.capture).drain();
+            own.awaitSlotFree();
+            await().until(() -> {
+                db.execute("select pg_logical_emit_message(true, 'noise', ''), pg_switch_wal()");
+                db.execute("checkpoint");
+                return db.column("select wal_status from pg_replication_slots").contains("lost");
+            });
+            assertThat(own.start(own.capture).health().captureProblem()).contains("is lost", "max_slot_wal_keep_size");
+        }
+    }
+
+    @Test
+    void slotMayFollowAFailover() {
+        f.relay(f.capture).drain();
+        assertThat(f.db.column("select failover from pg_replication_slots where slot_name = ?", f.slot))
+                .containsExactly(true);
     }
 
     @Test

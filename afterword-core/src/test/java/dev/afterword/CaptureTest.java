@@ -197,6 +197,25 @@ class CaptureTest {
     }
 
     @Test
+    void standbyTakesOverFromAFrozenRelayWhichThenRepeatsNothing() throws Exception {
+        f.relay(f.capture).drain();
+        var frozen = f.db.closing(ChildProcess.java(Capturing.class, f.db.url()));
+        f.insert(0, 100);
+        await().until(() -> f.db.count("select count(*) from afterword.log") == 100);
+        frozen.signal("STOP");
+        f.insert(100, 200);
+        f.start(f.capture);
+        await().atMost(Duration.ofMinutes(3)).until(() -> f.received.size() >= 200);
+        frozen.signal("CONT");
+        await().until(() -> f.db.count(
+                        "select count(*) from pg_stat_activity where datname = current_database() and backend_type = 'walsender'")
+                == 2);
+        assertThat(frozen.output()).doesNotContain("is lost");
+        f.insert(200, 201);
+        f.awaitNumbers(0, 201);
+    }
+
+    @Test
     void brokenConnectionsLoseAndRepeatNothing() {
         Relay relay = f.start(f.capture);
         for (int round = 0; round < 3; round++) {
@@ -206,6 +225,23 @@ class CaptureTest {
             f.awaitNumbers(0, round * 500 + 500);
         }
         await().until(() -> relay.health().ready());
+    }
+
+    @Test
+    void backlogOfSmallTransactionsArrivesInOrderThoughAnAppendFails() {
+        f.relay(f.capture).drain();
+        f.db.execute("""
+                do $$ begin for n in 0..19999 loop
+                    set local synchronous_commit = off;
+                    insert into outboxevent (aggregateid, payload) values ('k', to_jsonb(n));
+                    commit;
+                end loop; end $$
+                """);
+        f.db.execute("alter table afterword.log add constraint refuse check (payload <> '9000')");
+        Relay relay = f.start(f.capture);
+        await().until(() -> String.valueOf(relay.health().captureProblem()).contains("refuse"));
+        f.db.execute("alter table afterword.log drop constraint refuse");
+        f.awaitNumbers(0, 20_000);
     }
 
     @Test

@@ -23,17 +23,14 @@ final class Appender {
     private static final String BEGIN = """
             set local idle_in_transaction_session_timeout = '60s'; set local jit = off; set local enable_seqscan = off
             """;
-    private static final String APPEND = """
-            select afterword.append(ids, ids, ?, ?, ?, null, null, null, ?::json[], ?)
-            from (select ?::uuid[] as ids offset 0) given
-            """;
+    private static final String BEGIN_BATCH = "select afterword.begin_batch()";
     private static final String APPEND_DEAD = "select afterword.append_dead(?, ?, ?, ?, ?::json, ?, ?)";
     // Left until last, as sealing would wait for a name that a long transaction has inserted.
     private static final String NAME_QUEUES =
             "insert into afterword.queue (name) select unnest(?::text[]) on conflict do nothing";
 
     private final Database database;
-    private final List<Captured> valid = new ArrayList<>();
+    private final LogRows valid = new LogRows();
     private final List<Captured> malformed = new ArrayList<>();
     private final Set<String> queuesOfDead = new TreeSet<>();
     private long bytes;
@@ -43,17 +40,21 @@ final class Appender {
     }
 
     void add(Captured row) {
-        (row.fault() == null ? valid : malformed).add(row);
+        if (row.fault() == null) {
+            valid.add(row);
+        } else {
+            malformed.add(row);
+        }
         bytes += row.payload().length
                 + (row.headers() == null ? 0 : row.headers().length());
     }
 
     boolean isEmpty() {
-        return valid.isEmpty() && malformed.isEmpty();
+        return valid.count() == 0 && malformed.isEmpty();
     }
 
     boolean isFull() {
-        return valid.size() + malformed.size() >= MOST_ROWS || bytes >= MOST_BYTES;
+        return valid.count() + malformed.size() >= MOST_ROWS || bytes >= MOST_BYTES;
     }
 
     /** Appends in one transaction of the log, which {@code work} may add to and {@code last} concludes. */
@@ -75,15 +76,10 @@ final class Appender {
 
     /** Writes what has gathered. With nothing, it still shows the server that the transaction is in use. */
     void flush(Connection tx) throws SQLException {
-        Sql.run(
-                tx,
-                database.sql(APPEND),
-                valid.stream().map(Captured::queue).toArray(String[]::new),
-                tx.createArrayOf("bytea", valid.stream().map(Captured::payload).toArray(byte[][]::new)),
-                valid.stream().map(Captured::key).toArray(String[]::new),
-                valid.stream().map(Captured::headers).toArray(String[]::new),
-                valid.stream().map(Captured::contentType).toArray(String[]::new),
-                valid.stream().map(row -> row.id().toString()).toArray(String[]::new));
+        Sql.run(tx, database.sql(BEGIN_BATCH));
+        if (valid.count() > 0) {
+            valid.moveInto(tx, database);
+        }
         for (Captured row : malformed) {
             String fault = Texts.clean(requireNonNull(row.fault()), Limits.ERROR_CHARACTERS);
             Sql.run(
@@ -98,7 +94,6 @@ final class Appender {
                     fault);
             queuesOfDead.add(row.queue());
         }
-        valid.clear();
         malformed.clear();
         bytes = 0;
     }

@@ -54,8 +54,18 @@ final class Bookmark {
     void advance(Connection tx, long from, long to, Instant caughtUpAt, long lagBytes) throws SQLException {
         if (Sql.query(tx, database.sql(ADVANCE), row -> true, to, caughtUpAt, lagBytes, slot, from)
                 .isEmpty()) {
-            throw new AfterwordException("Another relay has moved the position of slot " + slot);
+            throw moved();
         }
+    }
+
+    void checkAt(long position) {
+        if (read().filter(state -> state.position == position).isEmpty()) {
+            throw moved();
+        }
+    }
+
+    private AfterwordException moved() {
+        return new AfterwordException("Another relay has moved the position of slot " + slot);
     }
 
     void report(String problem, boolean lost) {

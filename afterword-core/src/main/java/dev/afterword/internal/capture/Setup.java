@@ -15,7 +15,7 @@ import org.postgresql.replication.LogSequenceNumber;
 
 /** Finds the position to stream from: it checks the slot or, the first time, makes it and takes in the existing rows. */
 final class Setup {
-    private static final int COPY_HEADER_BYTES = 19;
+    private static final int FIRST_WITH_FAILOVER_SLOTS = 17;
 
     private final Capture capture;
     private final Source source;
@@ -69,7 +69,8 @@ final class Setup {
         } else if (!look.exists()) {
             cause = "it was dropped, or did not survive a failover or a restore";
         } else if (look.invalidated()) {
-            cause = "the server has removed WAL that it needed (see max_slot_wal_keep_size)";
+            cause =
+                    "the server has removed WAL that it needed (see max_slot_wal_keep_size and idle_replication_slot_timeout)";
         } else if (!Boolean.TRUE.equals(look.published())) {
             cause = "its publication or its table was dropped or changed";
         } else if (state.position() > 0 && look.confirmed() > state.position()) {
@@ -78,6 +79,8 @@ final class Setup {
             cause = "the outbox is ahead of the server's WAL, so the server was restored";
         }
         if (cause != null) {
+            // A relay that froze judges by a position that the one which took over has long passed.
+            bookmark.checkAt(state.position());
             throw SlotLost.because(source.slot(), cause);
         }
     }
@@ -108,7 +111,10 @@ final class Setup {
 
     // The transaction takes the slot's snapshot: it sees exactly the rows that the stream will not bring.
     private long createSlot(Connection replication) throws SQLException {
-        String create = "CREATE_REPLICATION_SLOT \"" + source.slot() + "\" LOGICAL pgoutput USE_SNAPSHOT";
+        String options = replication.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_FAILOVER_SLOTS
+                ? "(SNAPSHOT 'use', FAILOVER)"
+                : "USE_SNAPSHOT";
+        String create = "CREATE_REPLICATION_SLOT \"" + source.slot() + "\" LOGICAL pgoutput " + options;
         return Sql.query(replication, create, row -> LogSequenceNumber.valueOf(row.getString("consistent_point")))
                 .get(0)
                 .asLong();
@@ -132,7 +138,7 @@ final class Setup {
         PgOutput.Shape shape = mapping.ownShape();
         // Sorting a large table may take longer than a transaction is allowed to idle.
         Sql.run(tx, "set local idle_in_transaction_session_timeout = '1h'");
-        int skip = COPY_HEADER_BYTES;
+        int skip = LogRows.COPY_HEADER.length;
         for (byte[] data = copy.readFromCopy(); data != null; data = copy.readFromCopy()) {
             ByteBuffer row = ByteBuffer.wrap(data).position(skip);
             skip = 0;

@@ -132,24 +132,13 @@ begin
     end loop;
 end $$;
 
--- Appends checked messages in order, leaving out the repeats: those whose id is not their candidate.
-create function afterword.append(
-    ids uuid[], candidates uuid[], queues text[], payloads bytea[], keys text[], dedupe_keys text[],
-    priorities integer[], deliver_ats timestamptz[], all_headers json[], content_types text[])
-returns void language plpgsql as $$
+-- Comes before a batch draws its numbers. Later ones are higher still, so one look at the sequence covers them all.
+create function afterword.begin_batch() returns void language plpgsql as $$
 begin
     perform pg_current_xact_id();
-    -- Later numbers are higher still, so one look at the sequence covers the batch.
     if (select last_value - (not is_called)::integer < high from afterword.log_seq, afterword.sealed_up_to()) then
         perform afterword.repair_sequence();
     end if;
-    insert into afterword.log
-    select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0),
-        row_number() over (order by n) = 1, queue, key, dedupe_key, nullif(type, 'application/json'), headers, payload
-    from unnest(ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
-        with ordinality as m (id, candidate, queue, payload, key, dedupe_key, priority, deliver_at, headers, type, n)
-    where id = candidate
-    order by n;
 end $$;
 
 -- Stages one message for each element, in order, and returns their ids. A null array stands for all nulls.
@@ -188,8 +177,15 @@ begin
         ids[repeatable.n] := afterword.reserve(repeatable.queue, repeatable.key, repeatable.id);
     end loop;
 
-    perform afterword.append(
-        ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers::json[], content_types);
+    perform afterword.begin_batch();
+    -- A message whose id is not its candidate is a repeat.
+    insert into afterword.log
+    select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0),
+        row_number() over (order by n) = 1, queue, key, dedupe_key, nullif(type, 'application/json'), headers, payload
+    from unnest(ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
+        with ordinality as m (id, candidate, queue, payload, key, dedupe_key, priority, deliver_at, headers, type, n)
+    where id = candidate
+    order by n;
     return coalesce(ids, '{}');
 end $$;
 

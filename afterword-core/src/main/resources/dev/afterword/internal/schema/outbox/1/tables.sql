@@ -4,14 +4,15 @@
 -- Cache 1, so that numbers are drawn in the order of time across sessions.
 create sequence afterword.log_seq cache 1;
 
--- Append-only: a row is never updated.
+-- Append-only: a row is never updated. The defaults are for COPY, which inserts by the page only while none of them
+-- but the sequence is volatile.
 create table afterword.log (
     -- The name is all that a writer sees when a reset sequence runs into a row that is not sealed yet.
-    seq bigint constraint sequence_was_reset_run_afterword_migrate primary key,
-    created_at timestamptz not null,
+    seq bigint default nextval('afterword.log_seq') constraint sequence_was_reset_run_afterword_migrate primary key,
+    created_at timestamptz not null default statement_timestamp(),
     id uuid not null,
     deliver_at timestamptz,
-    priority integer not null,
+    priority integer not null default 0,
     wakes boolean not null default true, -- false for all but one row of a batch, which need not wake relays
     queue text collate "C" not null,
     key text collate "C",
