@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -142,6 +143,24 @@ class OrderTest {
 
         f.awaitCount("completed", delivered);
         assertThat(f.count("pending")).isEqualTo(299 - delivered);
+    }
+
+    @Test
+    void searchForASlotsHeadMovesOnButNeverPastAWaitingMessage() {
+        String lanesFrom = "select lanes_from from afterword.queue";
+        IntConsumer stageAndSeal = n -> {
+            f.stage(NUMBERS.message(n).withKey("k"));
+            f.db.execute("select afterword.seal(10)");
+        };
+        var received = new CopyOnWriteArrayList<Integer>();
+        Relay.Builder relay = f.outbox.relay().route(NUMBERS, message -> received.add(message.payload()));
+        range(0, 100).forEach(stageAndSeal::accept);
+        assertThat(f.db.count(lanesFrom)).isZero();
+        relay.drain();
+        range(100, 200).forEach(stageAndSeal::accept);
+        assertThat(f.db.count(lanesFrom)).isEqualTo(101);
+        relay.drain();
+        assertThat(received).isEqualTo(range(0, 200));
     }
 
     @Test

@@ -23,8 +23,11 @@ end $$;
 create function afterword.block_start(seq bigint) returns bigint language sql immutable
 return seq & ~8191::bigint;
 
+create function afterword.last_slot() returns integer language sql immutable
+return 15;
+
 create function afterword.slot_of(key text) returns integer language sql immutable
-return hashtext(key collate "C") & 15;
+return hashtext(key collate "C") & afterword.last_slot();
 
 -- The parcel that holds this message, if one does.
 create function afterword.parcel_holding(seq bigint) returns setof afterword.parcel language sql stable as $$

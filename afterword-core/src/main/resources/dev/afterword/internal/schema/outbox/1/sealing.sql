@@ -7,6 +7,22 @@ create type afterword.bundle as (
 create function afterword.seal_lock() returns bigint language sql stable
 return 'afterword.cursor'::regclass::oid::bigint;
 
+-- Keeps the search for a slot's head from walking over all that was sent since an old snapshot began. It moves in
+-- long strides, as the versions of the queue's row pile up under that snapshot too.
+create function afterword.raise_lanes_from(queue_name text, newest bigint) returns void language plpgsql as $$
+declare
+    stride constant integer := 64;
+    so_far bigint := (select lanes_from from afterword.queue where name = queue_name);
+    oldest bigint;
+begin
+    if newest > so_far + stride then
+        select min(place) into oldest from generate_series(0, afterword.last_slot()) each_slot, lateral (
+            select place from afterword.parcel
+            where queue = queue_name and slot = each_slot and key = '' and place >= so_far order by place limit 1) head;
+        update afterword.queue set lanes_from = oldest where name = queue_name and oldest > so_far + stride;
+    end if;
+end $$;
+
 create function afterword.add_parcels(bundles afterword.bundle[], lane_place bigint) returns int8multirange[]
 language plpgsql as $$
 declare
@@ -42,8 +58,11 @@ begin
     )
     select array_agg(seqs) into added from parcels;
     if keyed then
-        perform afterword.advance_lane(queue, slot, '', 0, statement_timestamp())
-        from (select distinct queue, slot from unnest(bundles) where slot is not null) lanes;
+        perform afterword.advance_lane(queue, slot, '', lanes_from, statement_timestamp())
+        from (select distinct queue, slot from unnest(bundles) where slot is not null) lanes
+        join afterword.queue on name = lanes.queue;
+        perform afterword.raise_lanes_from(queue, lane_place)
+        from (select distinct queue from unnest(bundles) where slot is not null) queues;
     end if;
     return added;
 end $$;

@@ -3,6 +3,7 @@
 create table afterword.queue (
     name text collate "C" primary key,
     ordered boolean not null default false, -- has had a message with a key
+    lanes_from bigint not null default 0, -- no parcel in its slots has an earlier place
     paused_at timestamptz,
     paused_by text
 );
