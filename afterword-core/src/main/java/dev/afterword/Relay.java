@@ -78,11 +78,6 @@ public final class Relay implements AutoCloseable {
             @Nullable String databaseProblem,
             Map<String, String> openBreakers,
             @Nullable String captureProblem) {
-        /** For a relay that captures nothing. */
-        public Health(boolean running, @Nullable String databaseProblem, Map<String, String> openBreakers) {
-            this(running, databaseProblem, openBreakers, null);
-        }
-
         public boolean ready() {
             return running && databaseProblem == null && captureProblem == null;
         }
@@ -225,7 +220,7 @@ public final class Relay implements AutoCloseable {
             }
         }
 
-        /** Delivers what is due now and returns, for users with a scheduler of their own. It waits for no retry. */
+        /** Delivers until nothing is due or the thread is interrupted, for users with a scheduler of their own. It waits for no retry. */
         public Drained drain() {
             try (Relay relay = open()) {
                 for (Capturer capturer : relay.capturers) {

@@ -5,11 +5,15 @@ import static dev.afterword.Fixture.QUICK_RETRY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Destination;
+import dev.afterword.destination.Sender;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -116,6 +120,25 @@ class FailureTest {
         f.awaitCount("completed", 1);
         f.awaitCount("failed", 1);
         await().untilTrue(interrupted);
+    }
+
+    @Test
+    void senderThatHangsAfterItsOutcomeDoesNotKeepTheOnlyWorker() {
+        f.stage(3, NUMBERS::message);
+        Sender hanging = new Sender() {
+            @Override
+            public void send(List<Delivery> batch) throws InterruptedException {
+                batch.get(0).complete(Outcome.delivered());
+                new CountDownLatch(1).await();
+            }
+
+            @Override
+            public Capacity capacity() {
+                return new Capacity(1, 1, 1, Duration.ofMillis(500));
+            }
+        };
+        f.start(f.outbox.relay().route(NUMBERS, () -> hanging));
+        f.awaitCount("completed", 3);
     }
 
     @ParameterizedTest

@@ -93,8 +93,8 @@ class OutageTest {
         var proxy = f.db.closing(new TcpProxy(standby.port()));
         Relay relay = relayOf(outboxAt(proxy.port()));
         Outbox primary = outboxAt(server.port());
-        stageEventually(primary, 1);
         await().until(() -> !relay.health().ready());
+        stageEventually(primary, 1);
 
         proxy.redirect(server.port());
         await().until(() -> received.contains(1));

@@ -258,6 +258,23 @@ class RelayTest {
     }
 
     @Test
+    void drainOfAPatternEndsThoughOtherQueuesNeverRest() {
+        f.stage(3, NUMBERS::message);
+        // Each seal leaves one more message, of a queue that the pattern does not match.
+        f.db.execute("""
+                create function stage_another() returns trigger language plpgsql
+                as $$ begin perform afterword.stage('other', '1'); return null; end $$;
+                create trigger again after insert on afterword.cursor execute function stage_another()
+                """);
+        assertThat(f.outbox
+                        .relay()
+                        .route(OutboxQueue.raw("num*"), message -> {})
+                        .drain()
+                        .delivered())
+                .isEqualTo(3);
+    }
+
+    @Test
     void twoConnectionsServeFailingHandlersAndWritersAlike() throws SQLException {
         var pool = f.db.pool(config -> {
             config.setMaximumPoolSize(2);

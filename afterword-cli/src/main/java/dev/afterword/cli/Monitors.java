@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Monitors implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Monitors.class);
     private static final Relay.Health STARTING =
-            new Relay.Health(true, "The relay has not reached the database yet", Map.of());
+            new Relay.Health(true, "The relay has not reached the database yet", Map.of(), null);
 
     private final Admin admin;
     private final Terminal terminal;

@@ -28,6 +28,7 @@ final class Coordination {
     private final @Nullable String table;
     private final Map<String, Long> ownAllowances = new HashMap<>();
     private volatile boolean installed;
+    private long nextBeat = System.nanoTime();
 
     Coordination(Context context, SharedState shared, Routes routes, @Nullable String table) {
         this.context = context;
@@ -57,14 +58,16 @@ final class Coordination {
         return Duration.ofNanos(wait);
     }
 
-    /** Says that this relay is alive and what it serves, then waits until that is due again or has changed. */
+    /** Says that this relay is alive and what it serves, once that is due again or has changed. */
     void beat() {
+        context.heartbeat().await(nextBeat - System.nanoTime());
+        nextBeat = System.nanoTime();
         installed = installed || shared.installed();
         if (installed) {
             // The runtime's name is pid@host.
             shared.beat(id, ManagementFactory.getRuntimeMXBean().getName(), ALIVE_FOR, state());
         }
-        context.heartbeat().await(BEAT.toNanos());
+        nextBeat += BEAT.toNanos();
     }
 
     void leave() {

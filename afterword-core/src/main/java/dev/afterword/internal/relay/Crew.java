@@ -1,6 +1,10 @@
 package dev.afterword.internal.relay;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Counts a queue's workers, and calls one more at a time. Guarded by the runner's lock. */
 final class Crew {
@@ -12,9 +16,9 @@ final class Crew {
     private static final int MEMORY = 1024;
 
     private final int most;
+    private final Set<Worker> working = new HashSet<>();
     private long meanSend = 2 * QUICK;
     private long lastSeen;
-    private int working;
     private boolean oneOnItsWay;
 
     Crew(int most) {
@@ -23,10 +27,10 @@ final class Crew {
 
     /** Whether the caller should now submit a worker. */
     boolean call(long now) {
-        if (oneOnItsWay || working >= most) {
+        if (oneOnItsWay || working.size() >= most) {
             return false;
         }
-        if (working > 0 && meanSend < QUICK) {
+        if (!working.isEmpty() && meanSend < QUICK) {
             if (now - lastSeen < STUCK) {
                 return false;
             }
@@ -45,7 +49,7 @@ final class Crew {
         lastSeen = now;
         if (worker.thread == null) {
             oneOnItsWay = false;
-            working++;
+            working.add(worker);
             worker.thread = Thread.currentThread();
             worker.arrivedAt = now;
         } else {
@@ -55,21 +59,21 @@ final class Crew {
     }
 
     void left(Worker worker) {
-        if (worker.dismissed) {
+        if (!working.remove(worker)) {
             // The interrupt may have come after its send had returned.
             Thread.interrupted();
-        } else {
-            working--;
         }
     }
 
-    /** Interrupts the worker that is stuck on this attempt, if one is. */
-    void dismiss(Attempt attempt) {
-        Worker worker = attempt.worker;
-        if (worker != null && worker.thread != null && !worker.dismissed && worker.isSending(attempt)) {
-            worker.dismissed = true;
-            working--;
-            worker.thread.interrupt();
+    /** Interrupts and stops counting the workers still in a send that began by this time, whatever its outcomes. */
+    void dismissSendsBegunBy(long time) {
+        for (var each = working.iterator(); each.hasNext(); ) {
+            Worker worker = each.next();
+            if (worker.batch.get(0).startedAt - time <= 0) {
+                each.remove();
+                worker.dismissed = true;
+                requireNonNull(worker.thread).interrupt();
+            }
         }
     }
 }

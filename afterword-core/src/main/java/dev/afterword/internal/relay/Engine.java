@@ -112,9 +112,9 @@ public final class Engine {
             if (mayEnd) {
                 claims.lookEverywhereNext();
             }
-            Harvest harvest = poller.pass(true).harvest();
-            // A queue that a pattern serves may be known only once its first messages are sealed.
-            found = !harvest.claims().isEmpty() || harvest.more() || (harvest.arrivals() > 0 && routes.hasPatterns());
+            Harvest harvest = poller.pass().harvest();
+            // After the pass, as a queue that a pattern serves is known only once its first messages are sealed.
+            found = poller.discover() || !harvest.claims().isEmpty() || harvest.more();
             if (mayEnd && !found) {
                 break;
             }
@@ -153,9 +153,10 @@ public final class Engine {
     }
 
     public Relay.Health health() {
-        String problem = polling.problem() != null ? polling.problem() : settling.problem();
+        // An idle relay writes only its heartbeat, so only that shows a database that has turned read-only.
+        String problem = Loop.firstProblem(polling, settling, heartbeat);
         return new Relay.Health(
-                !closed && polling.isAlive() && settling.isAlive(), problem, coordination.openBreakers());
+                !closed && polling.isAlive() && settling.isAlive(), problem, coordination.openBreakers(), null);
     }
 
     public synchronized void close() {
@@ -173,7 +174,7 @@ public final class Engine {
         settling.stop(Duration.ofSeconds(1));
         boolean announced = heartbeat.isAlive();
         heartbeat.stop(Duration.ofSeconds(1));
-        if (announced && heartbeat.problem() == null && polling.problem() == null) {
+        if (announced && Loop.firstProblem(heartbeat, polling) == null) {
             Thread leaving = Threads.daemon("afterword-leave", () -> Events.quietly(coordination::leave));
             leaving.start();
             Threads.join(leaving, Duration.ofSeconds(1));

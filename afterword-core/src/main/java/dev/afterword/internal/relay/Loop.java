@@ -4,6 +4,8 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +43,14 @@ public final class Loop {
     /** Why the last step failed, if it did. */
     public @Nullable String problem() {
         return problem;
+    }
+
+    static @Nullable String firstProblem(Loop... loops) {
+        return Stream.of(loops)
+                .map(Loop::problem)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     public void stop(Duration patience) {

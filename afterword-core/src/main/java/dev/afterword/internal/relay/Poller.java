@@ -51,14 +51,17 @@ final class Poller {
     /** What a pass came to; {@code full} if it was cut short by what the relay could take. */
     record Pass(Harvest harvest, boolean full) {}
 
-    Pass pass(boolean discover) {
+    /** Starts to serve the new queues that match a pattern, and returns whether there were any. */
+    boolean discover() {
+        lastDiscovery = System.nanoTime();
+        arrivedSinceDiscovery = false;
+        return routes.hasPatterns() && routes.serve(claims.queues());
+    }
+
+    Pass pass() {
         long askedAt = System.nanoTime();
-        if (discover || askedAt - lastDiscovery >= (arrivedSinceDiscovery ? DISCOVERY_AFTER_ARRIVALS : pollInterval)) {
-            lastDiscovery = askedAt;
-            arrivedSinceDiscovery = false;
-            if (routes.hasPatterns()) {
-                routes.serve(claims.queues());
-            }
+        if (askedAt - lastDiscovery >= (arrivedSinceDiscovery ? DISCOVERY_AFTER_ARRIVALS : pollInterval)) {
+            discover();
         }
         // The queue that comes first has first call on a pass's limits, so they take turns.
         var runners = new ArrayList<>(routes.runners());
@@ -102,7 +105,7 @@ final class Poller {
         long began = System.nanoTime();
         // One message after a good sleep is no sign of traffic, so the relay can go straight back to sleep.
         boolean rested = asleepSince != AWAKE && began - asleepSince > GOOD_SLEEP;
-        Pass pass = pass(false);
+        Pass pass = pass();
         Harvest harvest = pass.harvest();
         boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
         emptyPasses = empty ? Math.min(emptyPasses + 1, 30) : 0;

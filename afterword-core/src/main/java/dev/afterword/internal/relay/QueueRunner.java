@@ -260,9 +260,7 @@ final class QueueRunner {
             gate.ended(attempt, outcome, timedOut, now);
             breakerError = gate.breaker.error();
             breakerChanged = wasOpen != gate.breaker.isOpen();
-            if (timedOut) {
-                abandon(attempt);
-            }
+            attempt.abandoned = timedOut;
             if (outcome instanceof Outcome.Unreachable || outcome instanceof Outcome.Gone) {
                 handBackAll();
             }
@@ -322,6 +320,10 @@ final class QueueRunner {
         for (Attempt attempt : overdue) {
             end(attempt, Outcome.retry("No outcome within the timeout of " + Durations.format(timeout)), true);
         }
+        // Only now, or what an interrupted sender throws could pass for the outcome.
+        synchronized (this) {
+            crew.dismissSendsBegunBy(now - timeout.toNanos());
+        }
         dispatch();
     }
 
@@ -340,16 +342,12 @@ final class QueueRunner {
             for (Attempt attempt : flying) {
                 flights.end(attempt);
                 attempt.lease.move(new Settlement.Returned(List.of(attempt.item)));
-                abandon(attempt);
+                attempt.abandoned = true;
             }
+            crew.dismissSendsBegunBy(System.nanoTime());
         }
         context.settler().raise();
         flying.forEach(QueueRunner::cancel);
-    }
-
-    private void abandon(Attempt attempt) {
-        attempt.abandoned = true;
-        crew.dismiss(attempt);
     }
 
     private static void cancel(Attempt attempt) {

@@ -54,14 +54,16 @@ final class Routes {
         return reassign(all);
     }
 
-    /** Starts a runner for each of these queues that has a route and no runner yet. */
-    synchronized void serve(Collection<String> queues) {
+    /** Starts a runner for each of these queues that has a route and no runner yet, and says whether it started any. */
+    synchronized boolean serve(Collection<String> queues) {
+        int before = byQueue.size();
         for (String queue : queues) {
             if (!byQueue.containsKey(queue)) {
                 routeOf(queue).ifPresent(route -> byQueue.put(queue, new QueueRunner(queue, route, context)));
             }
         }
         runners = List.copyOf(byQueue.values());
+        return byQueue.size() > before;
     }
 
     private Retired reassign(List<OpenRoute> gone) {
