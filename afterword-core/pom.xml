@@ -80,7 +80,17 @@
               <execution>
                 <id>default-test</id>
                 <configuration>
-                  <excludes>RestoreTest</excludes>
+                  <excludes>RestoreTest,LimitsTest</excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>small-heap</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <test>LimitsTest</test>
+                  <argLine>-Xmx128m</argLine>
                 </configuration>
               </execution>
               <execution>
@@ -89,7 +99,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <test>${store.tests},CursorTest,RestoreTest</test>
+                  <test>${store.tests},CursorTest,RestoreTest,CaptureTest#existingRows*</test>
                   <reportNameSuffix>postgres-14</reportNameSuffix>
                   <classpathDependencyExcludes>io.zonky.test.postgres:*</classpathDependencyExcludes>
                   <additionalClasspathDependencies>

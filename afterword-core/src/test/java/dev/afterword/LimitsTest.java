@@ -16,7 +16,10 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Input at each limit works; past it, Java and SQL both refuse, and Java leaves the transaction usable. */
+/**
+ * Input at each limit works; past it, Java and SQL both refuse, and Java leaves the transaction usable. The build runs
+ * this in a heap of 128 MB.
+ */
 class LimitsTest {
     private static final OutboxQueue<byte[]> RAW = OutboxQueue.raw("raw");
     private static final int PAYLOAD = 8 << 20;
@@ -49,17 +52,21 @@ class LimitsTest {
                                 .withKey(longest)
                                 .withDedupeKey(longest),
                         NUMBERS.message(1).withHeader("h", "x".repeat(32_767)),
+                        RAW.message(('"' + "x".repeat(PAYLOAD - 5) + "€\"").getBytes(UTF_8)),
                         withHeaders(100),
                         nested(500))
                 .forEach(f::stage);
         f.stage(100_000, NUMBERS::message);
+        // More than the heap holds.
+        f.db.execute(
+                "select afterword.stage('raw', to_json(repeat('é', ?))) from generate_series(1, 20)", PAYLOAD / 2 - 1);
 
         assertThat(f.outbox
                         .relay()
                         .route(OutboxQueue.raw("*"), message -> {})
                         .drain()
                         .delivered())
-                .isEqualTo(100_005);
+                .isEqualTo(100_026);
     }
 
     @Test
@@ -72,6 +79,7 @@ class LimitsTest {
         cases.put(() -> RAW.message("1 2".getBytes(UTF_8)), "more than one value");
         cases.put(() -> RAW.message(new byte[] {'"', (byte) 0xff, '"'}), "not UTF-8");
         cases.put(() -> nested(501), "nesting depth");
+        cases.put(() -> nested(PAYLOAD / 2), "nesting depth");
         cases.put(() -> OutboxQueue.of("has space", Integer.class).message(1), "'has space' is not valid");
         cases.put(() -> OutboxQueue.raw("q".repeat(201)).message(new byte[0]), "1 to 200");
         cases.put(() -> OutboxQueue.raw("a.*").message(new byte[0]), "is a pattern");

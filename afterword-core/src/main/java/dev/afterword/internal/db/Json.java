@@ -2,11 +2,12 @@ package dev.afterword.internal.db;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.io.ByteArrayInputStream;
+import java.io.InputStreamReader;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
@@ -29,14 +30,14 @@ public final class Json {
 
     /** Why these bytes are not one JSON value in UTF-8, if they are not. It never quotes them. */
     public static @Nullable String problemWith(byte[] bytes) {
-        try (var parser = MAPPER.createParser(
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString())) {
+        try (var parser =
+                MAPPER.createParser(new InputStreamReader(new ByteArrayInputStream(bytes), UTF_8.newDecoder()))) {
             if (parser.nextToken() == null) {
                 return "it is empty";
             }
             parser.skipChildren();
             return parser.nextToken() == null ? null : "it holds more than one value";
-        } catch (CharacterCodingException e) {
+        } catch (JacksonIOException e) {
             return "it is not UTF-8";
         } catch (StreamConstraintsException e) {
             return e.getOriginalMessage();
