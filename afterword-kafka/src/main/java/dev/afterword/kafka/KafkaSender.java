@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An open Kafka destination, with one producer. */
 final class KafkaSender implements Sender {
-    private static final int IN_FLIGHT = 4000;
+    private static final int IN_FLIGHT = 8000;
     private static final int BATCH = 500;
 
     private final ProducerSettings settings;

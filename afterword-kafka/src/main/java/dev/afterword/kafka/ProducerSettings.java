@@ -20,10 +20,10 @@ record ProducerSettings(String servers, Map<String, String> own) {
     private static final String LINGER = "linger.ms";
     private static final long MARGIN_MILLIS = 5000;
 
-    // The relay batches, and a key waits for each acknowledgement, so lingering only adds delay. Short timeouts let
-    // the breaker open soon.
+    // The relay batches, and a key waits for each acknowledgement, so lingering only adds delay. A broker takes one
+    // request of a connection at a time, so small batches cap the rate. Short timeouts let the breaker open soon.
     private static final Map<String, String> DEFAULTS =
-            Map.of(LINGER, "0", MAX_BLOCK, "5000", REQUEST_TIMEOUT, "10000");
+            Map.of(LINGER, "0", "batch.size", "65536", MAX_BLOCK, "5000", REQUEST_TIMEOUT, "10000");
 
     /** The values that these may have; none, if the property is not the user's to set. */
     private static final Map<String, List<String>> FIXED = Map.of(

@@ -25,12 +25,19 @@ public final class KafkaBroker implements AutoCloseable {
 
     private final Scratch scratch = new Scratch("kafka");
     private final int[] ports = Scratch.ports(3);
+    private final Map<String, String> overrides;
     private @Nullable KafkaRaftServer server;
 
-    private KafkaBroker() throws IOException {}
+    private KafkaBroker(Map<String, String> overrides) throws IOException {
+        this.overrides = overrides;
+    }
 
     public static KafkaBroker start() throws Exception {
-        var broker = new KafkaBroker();
+        return start(Map.of());
+    }
+
+    public static KafkaBroker start(Map<String, String> overrides) throws Exception {
+        var broker = new KafkaBroker(overrides);
         String folder = broker.scratch.folder.toString();
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
@@ -102,6 +109,7 @@ public final class KafkaBroker implements AutoCloseable {
         settings.setProperty("offsets.topic.num.partitions", "1");
         settings.setProperty("group.initial.rebalance.delay.ms", "0");
         settings.setProperty("log.cleaner.dedupe.buffer.size", "2097152");
+        settings.putAll(overrides);
         return settings;
     }
 

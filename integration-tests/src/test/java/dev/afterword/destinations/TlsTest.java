@@ -4,17 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.Relay;
+import dev.afterword.brokers.KafkaBroker;
 import dev.afterword.destination.Destination;
+import dev.afterword.kafka.Kafka;
 import dev.afterword.rabbitmq.RabbitMq;
 import dev.afterword.testsupport.TcpProxy;
+import dev.afterword.testsupport.TestTls;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The certificate is self-signed, and valid for 127.0.0.1 but not for localhost. */
 class TlsTest {
-    private static final String PASSWORD = "not-a-secret";
+    private static String keyStore;
     private static SSLContext trusting;
 
     @RegisterExtension
@@ -30,18 +31,8 @@ class TlsTest {
 
     @BeforeAll
     static void makeCertificate(@TempDir Path folder) throws Exception {
-        var keytool = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-        String options = "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass ";
-        keytool.command().addAll(List.of((options + PASSWORD).split(" ")));
-        assertThat(keytool.directory(folder.toFile()).start().waitFor()).isZero();
-        KeyStore store = KeyStore.getInstance(folder.resolve("keys.p12").toFile(), PASSWORD.toCharArray());
-        var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        keys.init(store, PASSWORD.toCharArray());
-        var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(store);
-        trusting = SSLContext.getInstance("TLS");
-        trusting.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+        trusting = TestTls.selfSigned(folder);
+        keyStore = folder.resolve(TestTls.KEY_STORE).toString();
     }
 
     @Test
@@ -66,6 +57,27 @@ class TlsTest {
                 RabbitMq.at("amqps://127.0.0.1:" + port),
                 RabbitMq.at("amqps://localhost:" + port).tls(trusting),
                 RabbitMq.at("amqps://127.0.0.1:" + port).tls(trusting));
+    }
+
+    @Test
+    void kafkaTakesItsTlsSettingsAsProperties() throws Exception {
+        var broker = scene.db.closing(KafkaBroker.start(Map.of(
+                "listener.security.protocol.map",
+                "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SSL",
+                "ssl.keystore.location",
+                keyStore,
+                "ssl.keystore.password",
+                TestTls.PASSWORD)));
+        broker.createTopic(scene.queue.name(), 1, Map.of());
+        Kafka untrusted = Kafka.at(broker.saslServers()).property("security.protocol", "SSL");
+        Kafka right = untrusted
+                .property("ssl.truststore.location", keyStore)
+                .property("ssl.truststore.password", TestTls.PASSWORD);
+        scene.stage(scene.draft(1));
+        assertRefused(untrusted, "valid certification path");
+        scene.probe(right);
+        scene.relay(right);
+        scene.awaitCount("completed", 1);
     }
 
     private int secured(int port) throws IOException {

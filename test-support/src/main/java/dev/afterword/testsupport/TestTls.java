@@ -11,7 +11,10 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** TLS for a test's own servers. */
 public final class TestTls {
-    private static final String PASSWORD = "not-a-secret";
+    /** The file that {@link #selfSigned} leaves in its folder. */
+    public static final String KEY_STORE = "keys.p12";
+
+    public static final String PASSWORD = "not-a-secret";
 
     private TestTls() {}
 
@@ -19,11 +22,12 @@ public final class TestTls {
     public static SSLContext selfSigned(Path folder) throws Exception {
         var keytool = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-        String options = "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass ";
+        String options =
+                "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -keystore " + KEY_STORE + " -storepass ";
         keytool.command().addAll(List.of((options + PASSWORD).split(" ")));
         assertThat(keytool.directory(folder.toFile()).start().waitFor()).isZero();
 
-        KeyStore store = KeyStore.getInstance(folder.resolve("keys.p12").toFile(), PASSWORD.toCharArray());
+        KeyStore store = KeyStore.getInstance(folder.resolve(KEY_STORE).toFile(), PASSWORD.toCharArray());
         var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(store, PASSWORD.toCharArray());
         var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
