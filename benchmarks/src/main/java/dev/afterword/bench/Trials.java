@@ -41,7 +41,8 @@ final class Trials implements AutoCloseable {
         server.execute("create database bench");
         // G1, as on a server: a JVM picks another collector on a small machine.
         var options = new ArrayList<>(List.of("-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"));
-        options.addAll(List.of("-Xms" + workload.heap(), "-Xmx" + workload.heap()));
+        // The first touch of a page is dear on a virtual machine, and a service that has run for a while is past it.
+        options.addAll(List.of("-Xms" + workload.heap(), "-Xmx" + workload.heap(), "-XX:+AlwaysPreTouch"));
         options.addAll(jvmOptions);
         var figures = new LinkedHashMap<String, Double>();
         String failure = null;

@@ -53,6 +53,11 @@ public final class Afterword implements Contender.Staging {
         return this;
     }
 
+    /** Gives each message its number modulo this as a key. */
+    public Afterword withKeys(int keys) {
+        return drafting(number -> plain(number).withKey("key-" + number % keys));
+    }
+
     /** Delivers like this in place of the empty handler. */
     public Afterword routing(Routing value) {
         routing = value;

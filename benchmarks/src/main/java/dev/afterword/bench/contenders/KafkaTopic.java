@@ -1,5 +1,6 @@
 package dev.afterword.bench.contenders;
 
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -23,6 +24,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** A topic of one partition, on a broker in this JVM. Producers are idempotent, with {@code acks=all}. */
 public final class KafkaTopic implements Broker {
     private static final String TOPIC = Afterword.QUEUE.name();
+    private static final Map<String, Object> AS_THE_RELAY = Map.of("linger.ms", 0, "batch.size", 65_536);
     private static final byte[] JSON = Message.JSON.getBytes(UTF_8);
 
     private final KafkaBroker broker = KafkaBroker.start();
@@ -38,13 +40,18 @@ public final class KafkaTopic implements Broker {
 
     @Override
     public BareClient.Sending client() {
-        KafkaProducer<byte[], byte[]> producer = producer();
+        return client(AS_THE_RELAY);
+    }
+
+    /** The client with these settings beside the acknowledgements. */
+    public BareClient.Sending client(Map<String, Object> tuning) {
+        KafkaProducer<byte[], byte[]> producer = producer(tuning);
         return (payload, id, arrivals) -> send(producer, payload, id, arrivals);
     }
 
     /** Debezium may record its offset only when the batch is acknowledged. */
     public Debezium debezium(Run run) throws IOException {
-        KafkaProducer<byte[], byte[]> producer = producer();
+        KafkaProducer<byte[], byte[]> producer = producer(AS_THE_RELAY);
         return new Debezium(run, (rows, arrivals) -> {
             rows.forEach(
                     row -> send(producer, row.getString("payload").getBytes(UTF_8), row.getString("id"), arrivals));
@@ -72,10 +79,10 @@ public final class KafkaTopic implements Broker {
         broker.close();
     }
 
-    private KafkaProducer<byte[], byte[]> producer() {
+    private KafkaProducer<byte[], byte[]> producer(Map<String, Object> tuning) {
         var bytes = new ByteArraySerializer();
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers", broker.servers(), "acks", "all", "enable.idempotence", true, "linger.ms", 0);
+        var settings = new HashMap<>(tuning);
+        settings.putAll(Map.of("bootstrap.servers", broker.servers(), "acks", "all", "enable.idempotence", true));
         return new KafkaProducer<>(settings, bytes, bytes);
     }
 

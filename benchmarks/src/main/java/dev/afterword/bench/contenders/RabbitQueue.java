@@ -1,5 +1,7 @@
 package dev.afterword.bench.contenders;
 
+import java.time.Instant;
+import java.util.Date;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
@@ -14,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
 
-/** A durable queue. Messages are persistent and confirmed. */
+/** A durable queue. Messages are persistent and confirmed, and the bare client gives them the relay's properties. */
 public final class RabbitQueue implements Broker {
     private static final String QUEUE = Afterword.QUEUE.name();
     private static final int PERSISTENT = 2;
@@ -56,7 +58,7 @@ public final class RabbitQueue implements Broker {
             var properties = new AMQP.BasicProperties.Builder()
                     .deliveryMode(PERSISTENT)
                     .messageId(id)
-                    .contentType(Message.JSON);
+                    .contentType(Message.JSON).timestamp(Date.from(Instant.now()));
             channel.basicPublish("", QUEUE, true, properties.build(), payload);
         };
     }

@@ -27,7 +27,7 @@ public record Workload(
     }
 
     public static Workload of(String name, String title) {
-        return new Workload(name, title, Tier.FULL, "2g", Map.of(), List.of());
+        return new Workload(name, title, Tier.FULL, "1g", Map.of(), List.of());
     }
 
     public Workload in(Tier value) {

@@ -1,5 +1,6 @@
 package dev.afterword.bench.workloads;
 
+import java.util.Map;
 import static dev.afterword.bench.harness.Target.AFTERWORD;
 import static dev.afterword.bench.harness.Target.atLeast;
 import static dev.afterword.bench.methods.Drain.RATE;
@@ -17,7 +18,7 @@ import java.util.List;
 
 /** A backlog sent to a broker, until the last acknowledgement. */
 final class Brokers {
-    private static final int KAFKA_BACKLOG = 150_000;
+    private static final int KAFKA_BACKLOG = 400_000;
     private static final int DEBEZIUM_BACKLOG = 75_000;
     private static final int RABBIT_BACKLOG = 25_000;
 
@@ -35,7 +36,9 @@ final class Brokers {
                                 "debezium",
                                 run -> drain(run, new KafkaTopic(), DEBEZIUM_BACKLOG, to -> to.debezium(run)))
                         .trial("bare-client", run -> drain(run, new KafkaTopic(), KAFKA_BACKLOG, Brokers::bare))
+                        .trial("bare-client-defaults", run -> drain(run, new KafkaTopic(), KAFKA_BACKLOG, to -> new BareClient(to.client(Map.of()))))
                         .target(atLeast(0.7, RATE).times("bare-client"))
+                        .target(atLeast(0.7, RATE).times("bare-client-defaults"))
                         .target(atLeast(2, RATE).times("debezium")),
                 Workload.of("rabbitmq", "PostgreSQL to RabbitMQ")
                         .trial(AFTERWORD, run -> drain(run, new RabbitQueue(), RABBIT_BACKLOG, to -> to.afterword(run)))

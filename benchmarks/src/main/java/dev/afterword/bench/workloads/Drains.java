@@ -53,8 +53,7 @@ final class Drains {
     private static Workload keyed(String name, String title, int keys, double factor) {
         return Workload.of(name, title)
                 .trial(AFTERWORD, run -> {
-                    Afterword afterword = new Afterword(run)
-                            .drafting(number -> Afterword.plain(number).withKey("key-" + number % keys));
+                    Afterword afterword = new Afterword(run).withKeys(keys);
                     new Drain(run, afterword, Arrivals.inOrder(keys)).measure(keys == 1 ? 50_000 : 200_000);
                 })
                 .trial("namastack", run -> drainNamastack(run, keys))

@@ -20,6 +20,8 @@ final class OldSnapshots {
         return List.of(
                 workload("snapshot", "10,000 messages/s under an old snapshot")
                         .trial(AFTERWORD, run -> OldSnapshot.measure(run, new Afterword(run), 10_000)),
+                workload("snapshot-keys", "10,000 messages/s with 1,000 keys under an old snapshot")
+                        .trial(AFTERWORD, run -> OldSnapshot.measure(run, new Afterword(run).withKeys(1_000), 10_000)),
                 workload("snapshot-webhook", "1,000 webhooks/s under an old snapshot")
                         .trial(
                                 AFTERWORD,

@@ -32,10 +32,11 @@ final class Tables {
                                 run -> Drain.measure(run, OwnTable.textbookWithItsIndex(run), 5_000))
                         .target(atLeast(10, RATE).times("textbook")),
                 Workload.of("capture", "Inserts read from the WAL, one transaction and one key each")
-                        .trial(AFTERWORD, run -> capture(run, new AfterwordCapture(run, capture -> capture)))
+                        .trial(AFTERWORD, run -> capture(run, AfterwordCapture.intoTheLog(run)))
+.trial("afterword-to-handler", run -> capture(run, AfterwordCapture.toAHandler(run, capture -> capture)))
                         .trial(
-                                "afterword-no-keys",
-                                run -> capture(run, new AfterwordCapture(run, capture -> capture.withKeyColumn(null))))
+                                "afterword-to-handler-no-keys",
+                                run -> capture(run, AfterwordCapture.toAHandler(run, capture -> capture.withKeyColumn(null))))
                         .trial("debezium", run -> capture(run, new Debezium(run)))
                         .target(atLeast(1, RATE).times("debezium")));
     }
