@@ -110,9 +110,7 @@ class RabbitMqTest {
             try (Relay closedWhileStuck = scene.relay(direct)) {
                 assertThat(scene.awaitBreaker(closedWhileStuck)).contains("blocks publishers: low on memory");
             }
-            Relay next = scene.relay(direct);
-            await().until(() -> scene.count("processing") > 0
-                    || !next.health().openBreakers().isEmpty());
+            assertThat(scene.awaitBreaker(scene.relay(direct))).contains("blocks publishers");
         } finally {
             rabbit.broker.control("set_vm_memory_high_watermark", "0.4");
         }
