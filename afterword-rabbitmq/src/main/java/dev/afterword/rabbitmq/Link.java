@@ -50,6 +50,9 @@ final class Link implements AutoCloseable {
         try {
             channel = connection.createChannel();
             channel.confirmSelect();
+            // The client's reader takes the channel's lock once more after that reply. Behind a stuck write it would
+            // never learn that the broker blocks, so a reply on another channel shows that it is past the lock.
+            connection.createChannel().abort();
         } catch (IOException | RuntimeException e) {
             connection.abort(CLOSE_MILLIS);
             throw e;
