@@ -25,7 +25,8 @@
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
     <module name="IllegalImport">
-      <property name="illegalPkgs" value="dev.afterword.internal"/>
+      <property name="regexp" value="true"/>
+      <property name="illegalPkgs" value="dev\.afterword\.internal(?!\.shared).*"/>
     </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>

@@ -12,6 +12,7 @@ import dev.afterword.internal.relay.Engine;
 import dev.afterword.internal.relay.Events;
 import dev.afterword.internal.relay.Handlers;
 import dev.afterword.internal.relay.Settings;
+import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.afterword;
 
 import dev.afterword.internal.Limits;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.stream.IntStream;
 

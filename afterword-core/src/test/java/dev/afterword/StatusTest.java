@@ -10,6 +10,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.internal.shared.Watch;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -179,14 +180,14 @@ class StatusTest {
     void keepsOneSampleForEachStepHoweverManyRemember() {
         a.sent(120);
         Status status = admin.status();
-        admin.remember(status);
-        f.outbox.admin().remember(status);
+        Watch.of(admin).remember(status);
+        Watch.of(f.outbox.admin()).remember(status);
 
-        assertThat(admin.history(null, Duration.ofHours(1)))
+        assertThat(Watch.of(admin).history(null, Duration.ofHours(1)))
                 .singleElement()
                 .extracting("sentPerSecond")
                 .isEqualTo(2.0);
-        assertThat(admin.history("idle", Duration.ofHours(1)))
+        assertThat(Watch.of(admin).history("idle", Duration.ofHours(1)))
                 .singleElement()
                 .extracting("sentPerSecond")
                 .isEqualTo(0.0);
@@ -195,8 +196,9 @@ class StatusTest {
     @Test
     void anAlertIsAnnouncedOnceAndAgainIfTheAnnouncementFailed() {
         var announced = new AtomicInteger();
-        assertThat(admin.alert("lag", false, announced::incrementAndGet)).isFalse();
-        assertThatThrownBy(() -> admin.alert("lag", true, () -> {
+        assertThat(Watch.of(admin).alert("lag", false, announced::incrementAndGet))
+                .isFalse();
+        assertThatThrownBy(() -> Watch.of(admin).alert("lag", true, () -> {
                     throw new IllegalStateException("chat is down");
                 }))
                 .hasMessage("chat is down");
@@ -204,8 +206,8 @@ class StatusTest {
         for (boolean firing : new boolean[] {true, false}) {
             IntStream.range(0, 8)
                     .parallel()
-                    .forEach(i -> f.outbox.admin().alert("lag", firing, announced::incrementAndGet));
-            assertThat(admin.firingAlerts().contains("lag")).isEqualTo(firing);
+                    .forEach(i -> Watch.of(f.outbox.admin()).alert("lag", firing, announced::incrementAndGet));
+            assertThat(Watch.of(admin).firingAlerts().contains("lag")).isEqualTo(firing);
         }
 
         assertThat(announced).hasValue(2);

@@ -2,7 +2,7 @@ package dev.afterword.bullmq;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.Durations;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.regex.Pattern;
 

@@ -1,10 +1,10 @@
 package dev.afterword.cli;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Durations;
 import dev.afterword.RateLimit;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.internal.shared.Durations;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.afterword.cli;
 
-import dev.afterword.Durations;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

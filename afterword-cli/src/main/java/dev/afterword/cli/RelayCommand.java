@@ -1,6 +1,5 @@
 package dev.afterword.cli;
 
-import dev.afterword.Durations;
 import dev.afterword.Outbox;
 import dev.afterword.RateLimit;
 import dev.afterword.Relay;
@@ -8,6 +7,7 @@ import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.internal.CaptureConfig;
 import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.internal.shared.Durations;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

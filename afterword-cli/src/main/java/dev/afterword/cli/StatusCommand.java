@@ -1,9 +1,9 @@
 package dev.afterword.cli;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Durations;
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.afterword.cli;
 
-import dev.afterword.Durations;
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
+import dev.afterword.internal.shared.Durations;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;

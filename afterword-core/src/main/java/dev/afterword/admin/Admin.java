@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -96,21 +95,6 @@ public interface Admin {
     /** Who replayed, discarded, paused or resumed what, newest first. */
     List<Action> actions(int limit);
 
-    /** Keeps a status for {@link #history}, for a day. The dashboard calls it every ten seconds. */
-    void remember(Status status);
-
-    /** Lag and throughput over this span, oldest first: of one queue, or the worst lag and the total of all. */
-    List<Sample> history(@Nullable String queue, Duration span);
-
-    /**
-     * Runs the notification if this alert has just begun or stopped firing, in one process of all that report it, and
-     * returns whether it did. If the notification throws, the change is still to be announced.
-     */
-    boolean alert(String name, boolean firing, Runnable notification);
-
-    /** The alerts that were last announced as firing. */
-    Set<String> firingAlerts();
-
     /** Checks the installation; it sends no message. The worst findings come first. */
     List<Finding> doctor();
 
@@ -131,9 +115,6 @@ public interface Admin {
      * @param target the selection or queue, in words
      */
     record Action(Instant at, String operator, String action, String target, long messages) {}
-
-    /** One point of a chart. */
-    record Sample(Instant at, Duration lag, double sentPerSecond) {}
 
     /**
      * The result of one check.

@@ -7,7 +7,8 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
 import dev.afterword.dashboard.internal.Site;
-import dev.afterword.destination.Failures;
+import dev.afterword.internal.shared.Failures;
+import dev.afterword.internal.shared.Watch;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
 import java.net.URI;
@@ -62,7 +63,7 @@ public final class Dashboard implements AutoCloseable {
                 : new Ticker(
                         "afterword-sampler",
                         SAMPLE_EVERY,
-                        () -> admin.remember(admin.status()),
+                        () -> Watch.of(admin).remember(admin.status()),
                         problem -> LOG.warn("The charts are not being kept: {}", problem));
     }
 

@@ -3,6 +3,7 @@ package dev.afterword.dashboard;
 import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
+import dev.afterword.internal.shared.Watch;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.function.Supplier;
@@ -42,7 +43,7 @@ record Probes(
 
     private boolean databaseAnswers() {
         try {
-            admin.firingAlerts();
+            Watch.of(admin).firingAlerts();
             return true;
         } catch (AfterwordException e) {
             return false;

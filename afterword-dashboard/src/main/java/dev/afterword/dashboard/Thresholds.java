@@ -1,8 +1,8 @@
 package dev.afterword.dashboard;
 
-import dev.afterword.Durations;
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
-import dev.afterword.destination.ServerUrl;
+import dev.afterword.internal.shared.ServerUrl;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;

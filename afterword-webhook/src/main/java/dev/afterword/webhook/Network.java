@@ -1,8 +1,8 @@
 package dev.afterword.webhook;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.destination.Failures;
-import dev.afterword.destination.ServerUrl;
+import dev.afterword.internal.shared.Failures;
+import dev.afterword.internal.shared.ServerUrl;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;

@@ -1,6 +1,6 @@
 package dev.afterword.chaos;
 
-import dev.afterword.Durations;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.afterword.cli.demo;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.afterword.Durations;
 import dev.afterword.dashboard.Dashboard;
+import dev.afterword.internal.shared.Durations;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

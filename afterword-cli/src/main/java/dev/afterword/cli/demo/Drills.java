@@ -1,11 +1,11 @@
 package dev.afterword.cli.demo;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Durations;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.admin.StoredMessage.State;
+import dev.afterword.internal.shared.Durations;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

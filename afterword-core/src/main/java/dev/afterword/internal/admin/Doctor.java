@@ -1,12 +1,12 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Durations;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.admin.Status;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package dev.afterword.internal.admin;
 
-import dev.afterword.admin.Admin;
 import dev.afterword.admin.Status;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.shared.Watch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -48,8 +48,8 @@ final class History {
     private record Point(double lagSeconds, long sentLastMinute) {
         static final Point IDLE = new Point(0, 0);
 
-        Admin.Sample at(Instant time) {
-            return new Admin.Sample(time, Duration.ofMillis(Math.round(lagSeconds * 1000)), sentLastMinute / 60.0);
+        Watch.Sample at(Instant time) {
+            return new Watch.Sample(time, Duration.ofMillis(Math.round(lagSeconds * 1000)), sentLastMinute / 60.0);
         }
     }
 
@@ -87,10 +87,10 @@ final class History {
         }
     }
 
-    List<Admin.Sample> read(@Nullable String only, Duration span) {
+    List<Watch.Sample> read(@Nullable String only, Duration span) {
         String queue = Objects.requireNonNullElse(only, ALL);
         Instant from = scope.now().minus(span);
-        List<Admin.Sample> samples = scope.hasSchema()
+        List<Watch.Sample> samples = scope.hasSchema()
                 ? scope.database()
                         .query(
                                 READ,
@@ -113,15 +113,15 @@ final class History {
     }
 
     // The worst lag, so that a spike stays visible in a long span.
-    private static Admin.Sample merge(List<Admin.Sample> samples) {
-        return new Admin.Sample(
+    private static Watch.Sample merge(List<Watch.Sample> samples) {
+        return new Watch.Sample(
                 samples.get(0).at(),
                 samples.stream()
-                        .map(Admin.Sample::lag)
+                        .map(Watch.Sample::lag)
                         .max(Comparator.naturalOrder())
                         .orElseThrow(),
                 samples.stream()
-                        .mapToDouble(Admin.Sample::sentPerSecond)
+                        .mapToDouble(Watch.Sample::sentPerSecond)
                         .average()
                         .orElseThrow());
     }

@@ -1,11 +1,11 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Durations;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.internal.shared.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -15,6 +15,7 @@ import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.inbox.InboxMemory;
+import dev.afterword.internal.shared.Watch;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
 import java.time.DateTimeException;
@@ -34,7 +35,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Admin} on any store. */
-public final class Operations implements Admin {
+public final class Operations implements Admin, Watch {
     private static final int CAUSES = 100;
     private static final int OPERATOR_CHARACTERS = 200;
 

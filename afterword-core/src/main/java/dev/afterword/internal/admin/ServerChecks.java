@@ -1,8 +1,8 @@
 package dev.afterword.internal.admin;
 
-import dev.afterword.Durations;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.shared.Durations;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

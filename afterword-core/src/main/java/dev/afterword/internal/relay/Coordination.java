@@ -1,8 +1,8 @@
 package dev.afterword.internal.relay;
 
-import dev.afterword.Durations;
 import dev.afterword.RateLimit;
 import dev.afterword.Relay;
+import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.SharedState;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

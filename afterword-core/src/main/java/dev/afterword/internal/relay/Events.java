@@ -1,10 +1,10 @@
 package dev.afterword.internal.relay;
 
-import dev.afterword.Durations;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.Relay;
 import dev.afterword.RelayListener;
+import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.Settlement;
 import java.time.Duration;
 import java.util.ArrayDeque;

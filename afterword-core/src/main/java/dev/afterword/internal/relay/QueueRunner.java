@@ -2,10 +2,10 @@ package dev.afterword.internal.relay;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.Durations;
 import dev.afterword.Outcome;
 import dev.afterword.Relay;
 import dev.afterword.destination.Capacity;
+import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Demand;
 import dev.afterword.internal.store.Harvest;

@@ -1,8 +1,8 @@
 package dev.afterword.dashboard.internal;
 
-import dev.afterword.Durations;
-import dev.afterword.admin.Admin;
 import dev.afterword.admin.Status;
+import dev.afterword.internal.shared.Durations;
+import dev.afterword.internal.shared.Watch;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Overview {
     /** Three columns, as uPlot takes them: epoch seconds, lag in seconds, and messages a second. */
     static void history(Visit visit) {
         Duration span = Durations.parse(Objects.requireNonNullElse(visit.field("span"), "1h"));
-        List<Admin.Sample> samples = visit.admin().history(visit.field("queue"), span);
+        List<Watch.Sample> samples = Watch.of(visit.admin()).history(visit.field("queue"), span);
         visit.context()
                 .contentType("application/json")
                 .result(JsonMapper.shared()
@@ -40,7 +40,7 @@ final class Overview {
                                         .map(sample -> sample.lag().toMillis() / 1000.0)
                                         .toList(),
                                 samples.stream()
-                                        .map(Admin.Sample::sentPerSecond)
+                                        .map(Watch.Sample::sentPerSecond)
                                         .toList())));
     }
 

@@ -1,7 +1,5 @@
 package dev.afterword.bench.contenders;
 
-import java.time.Instant;
-import java.util.Date;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
@@ -12,6 +10,8 @@ import dev.afterword.destination.Destination;
 import dev.afterword.rabbitmq.RabbitMq;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Date;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
@@ -58,7 +58,8 @@ public final class RabbitQueue implements Broker {
             var properties = new AMQP.BasicProperties.Builder()
                     .deliveryMode(PERSISTENT)
                     .messageId(id)
-                    .contentType(Message.JSON).timestamp(Date.from(Instant.now()));
+                    .contentType(Message.JSON)
+                    .timestamp(Date.from(Instant.now()));
             channel.basicPublish("", QUEUE, true, properties.build(), payload);
         };
     }

@@ -1,6 +1,5 @@
 package dev.afterword.bench.workloads;
 
-import java.util.Map;
 import static dev.afterword.bench.harness.Target.AFTERWORD;
 import static dev.afterword.bench.harness.Target.atLeast;
 import static dev.afterword.bench.methods.Drain.RATE;
@@ -15,6 +14,7 @@ import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Workload;
 import dev.afterword.bench.methods.Drain;
 import java.util.List;
+import java.util.Map;
 
 /** A backlog sent to a broker, until the last acknowledgement. */
 final class Brokers {
@@ -36,7 +36,13 @@ final class Brokers {
                                 "debezium",
                                 run -> drain(run, new KafkaTopic(), DEBEZIUM_BACKLOG, to -> to.debezium(run)))
                         .trial("bare-client", run -> drain(run, new KafkaTopic(), KAFKA_BACKLOG, Brokers::bare))
-                        .trial("bare-client-defaults", run -> drain(run, new KafkaTopic(), KAFKA_BACKLOG, to -> new BareClient(to.client(Map.of()))))
+                        .trial(
+                                "bare-client-defaults",
+                                run -> drain(
+                                        run,
+                                        new KafkaTopic(),
+                                        KAFKA_BACKLOG,
+                                        to -> new BareClient(to.client(Map.of()))))
                         .target(atLeast(0.7, RATE).times("bare-client"))
                         .target(atLeast(0.7, RATE).times("bare-client-defaults"))
                         .target(atLeast(2, RATE).times("debezium")),

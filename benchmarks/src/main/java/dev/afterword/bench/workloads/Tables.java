@@ -33,10 +33,13 @@ final class Tables {
                         .target(atLeast(10, RATE).times("textbook")),
                 Workload.of("capture", "Inserts read from the WAL, one transaction and one key each")
                         .trial(AFTERWORD, run -> capture(run, AfterwordCapture.intoTheLog(run)))
-.trial("afterword-to-handler", run -> capture(run, AfterwordCapture.toAHandler(run, capture -> capture)))
+                        .trial(
+                                "afterword-to-handler",
+                                run -> capture(run, AfterwordCapture.toAHandler(run, capture -> capture)))
                         .trial(
                                 "afterword-to-handler-no-keys",
-                                run -> capture(run, AfterwordCapture.toAHandler(run, capture -> capture.withKeyColumn(null))))
+                                run -> capture(
+                                        run, AfterwordCapture.toAHandler(run, capture -> capture.withKeyColumn(null))))
                         .trial("debezium", run -> capture(run, new Debezium(run)))
                         .target(atLeast(1, RATE).times("debezium")));
     }

@@ -1,4 +1,4 @@
-package dev.afterword;
+package dev.afterword.internal.shared;
 
 import dev.afterword.internal.Limits;
 import dev.afterword.internal.Texts;

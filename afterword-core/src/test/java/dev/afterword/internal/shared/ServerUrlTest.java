@@ -1,4 +1,4 @@
-package dev.afterword.destination;
+package dev.afterword.internal.shared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;

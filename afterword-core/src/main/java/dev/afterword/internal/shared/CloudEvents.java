@@ -1,4 +1,4 @@
-package dev.afterword.destination;
+package dev.afterword.internal.shared;
 
 import static java.util.Objects.requireNonNull;
 
