@@ -85,6 +85,17 @@ class CaptureTest {
     }
 
     @Test
+    void resetSequenceIsRepairedBeforeRowsAreAppended() {
+        f.start(f.capture);
+        f.insert(0, 10);
+        f.log.awaitCount("completed", 10);
+        f.outbox.admin().prune(Duration.ZERO, null);
+        f.db.execute("alter sequence afterword.log_seq restart");
+        f.insert(10, 15);
+        f.awaitNumbers(0, 15);
+    }
+
+    @Test
     void existingRowsCanBeDeclined() {
         f.insert(0, 3);
         f.start(f.capture.withExistingRows(false));

@@ -1,5 +1,7 @@
 package dev.afterword.observe;
 
+import dev.afterword.Relay;
+import dev.afterword.Capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -58,6 +60,20 @@ class MetricsTest {
         await().until(() -> ofOrders("paused") == 1);
         metrics.close();
         assertThat(registry.scrape()).isEmpty();
+    }
+
+    @Test
+    void lagOfACaptureClimbsOnceItsRelayStops() {
+        db.execute("create table outboxevent (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb)");
+        Capture capture = Capture.of(db.url(), "outboxevent").withSlot("orders");
+        Relay relay = db.closing(outbox.relay().capture(capture).start());
+        bind(outbox.admin());
+        await().until(() -> scrape("slot_active{slot=\"orders\"}") == 1);
+
+        relay.close();
+
+        await().until(() -> scrape("slot_active{slot=\"orders\"}") == 0 && scrape("slot_lag_seconds{slot=\"orders\"}") > 0);
+        assertThat(scrape("slot_retained_bytes{slot=\"orders\"}")).isPositive();
     }
 
     @Test

@@ -14,8 +14,10 @@ public final class Idle {
     public static final String CPU = "% of a core, relay and server";
     public static final String WAL = "WAL bytes/s";
 
-    private static final double SETTLING_SECONDS = 5;
-    private static final double SECONDS = 15;
+    /** Past the first heartbeat after the checkpoint, which logs whole pages. */
+    private static final double SETTLING_SECONDS = 12;
+
+    private static final double SECONDS = 20;
 
     private Idle() {}
 
@@ -26,7 +28,7 @@ public final class Idle {
         contender.preload(0, messages);
         Contender.Session session = contender.consume(arrivals);
         arrivals.await(messages);
-        run.execute("vacuum analyze");
+        run.tidy();
         Thread.sleep(run.seconds(SETTLING_SECONDS).toMillis());
 
         long backend = (long) run.number("select pg_backend_pid()");

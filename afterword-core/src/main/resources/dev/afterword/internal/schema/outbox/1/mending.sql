@@ -1,9 +1,6 @@
 -- Replay, discard and prune. The caller picks messages without a lock, so each function checks again that a message
 -- is where it was, and has been since before `before`.
 
--- Each queue is pruned by the relays that serve it, which must not have to walk through the others' history.
-create index receipt_by_queue on afterword.receipt (queue, settled_at);
-
 -- Takes these messages out of their receipts, and returns those that it got.
 create function afterword.take_settled(wanted bigint[], before timestamptz, pruning boolean) returns bigint[]
 language plpgsql as $$

@@ -94,6 +94,8 @@ create table afterword.receipt (
 );
 create index receipt_by_time on afterword.receipt (settled_at);
 create index receipt_holding on afterword.receipt (discarded, lower(seqs));
+-- Each queue is pruned by the relays that serve it, which must not have to walk through the others' history.
+create index receipt_by_queue on afterword.receipt (queue, settled_at);
 
 create table afterword.failure (
     seq bigint not null,
