@@ -91,23 +91,23 @@ final class Run implements Callable<Report> {
         return outbox;
     }
 
-    // Writers may run two shares ahead, so that each fault meets messages in every stage.
+    // Each fault comes in the middle of its share, while writers and relays are at full speed.
     private void strike(Servers servers, Relays relays, Receiver receiver) throws Exception {
         var random = new Random(plan.seed());
-        long share = plan.messages() / (plan.faults() + 1);
+        long share = plan.messages() / Math.max(1, plan.faults());
         int struck = 0;
         for (Fault fault : Fault.schedule(plan.faults(), random)) {
             struck++;
-            allowed = share * (struck + 1);
-            long due = share * struck;
-            waitUntil(() -> progress.committed() >= due && progress.recovered());
-            log.accept("%d of %d, at %,d messages: %s"
-                    .formatted(struck, plan.faults(), progress.committed(), Report.words(fault)));
+            waitUntil(progress::recovered);
+            allowed = share * struck;
+            waitUntil(() -> progress.committed() >= allowed - share / 2);
+            log.accept("%d of %d, at %,d messages with %,d on their way: %s"
+                    .formatted(struck, plan.faults(), progress.committed(), progress.underway(), Report.words(fault)));
             fault.strike(servers, relays, receiver, random);
             progress.healed(fault);
         }
         allowed = plan.messages();
-        waitUntil(() -> progress.committed() >= plan.messages());
+        waitUntil(() -> progress.committed() >= plan.messages() && progress.recovered());
     }
 
     // The ledger has the last word, so a run that does not settle goes on to the check.
