@@ -145,6 +145,31 @@ class OrderTest {
         assertThat(f.count("pending")).isEqualTo(299 - delivered);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void keyThatWasSealedInDribletsCatchesUpInAFewClaims(boolean parked) {
+        f.stage(NUMBERS.message(0).withKey("k"));
+        var received = new CopyOnWriteArrayList<Integer>();
+        Relay.Builder relay = f.outbox.relay().route(NUMBERS, message -> {
+            if (parked && message.payload() == 0 && message.attempt() == 1) {
+                throw new RetryAfterException(Duration.ofHours(1), "later");
+            }
+            received.add(message.payload());
+        });
+        relay.drain();
+        for (int n = 1; n < 100; n++) {
+            f.stage(NUMBERS.message(n).withKey("k"));
+            f.db.execute("select afterword.seal(10)");
+            if (parked) {
+                relay.drain();
+            }
+        }
+        f.outbox.admin().hasten("numbers");
+        relay.drain();
+        assertThat(received).isEqualTo(range(0, 100));
+        assertThat(f.db.count("select count(*) from afterword.receipt")).isLessThan(20);
+    }
+
     @Test
     void searchForASlotsHeadMovesOnButNeverPastAWaitingMessage() {
         String lanesFrom = "select lanes_from from afterword.queue";

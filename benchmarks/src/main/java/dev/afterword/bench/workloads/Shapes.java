@@ -1,5 +1,6 @@
 package dev.afterword.bench.workloads;
 
+import dev.afterword.bench.methods.SteadyLoad;
 import static dev.afterword.bench.contenders.Afterword.QUEUE;
 import static dev.afterword.bench.harness.Target.AFTERWORD;
 
@@ -46,6 +47,7 @@ final class Shapes {
                 shape("priorities", "Drain with 1,000 priorities", Shapes::priorities),
                 shape("failures", "Drain where a tenth fail once, and are retried after 10 ms", Shapes::failures),
                 shape("slow-handlers", "100 ms handlers on four relays", Shapes::slowHandlers),
+                shape("slow-keys", "1,000 messages/s with 1,000 keys to 50 ms handlers", Shapes::slowKeys),
                 shape("delayed", "Beside a million delayed messages, each with its own time", Shapes::delayed),
                 shape("dead-letters", "Beside a million dead letters", Shapes::deadLetters));
     }
@@ -84,6 +86,17 @@ final class Shapes {
             relay.route(Route.to(QUEUE, flaky).with(soon));
         });
         Drain.measure(run, afterword, BACKLOG);
+    }
+
+    private static void slowKeys(Run run) throws Exception {
+        Afterword afterword = new Afterword(run).withKeys(1_000).routing((relay, arrivals) -> {
+            Handler<byte[]> slow = message -> {
+                arrivals.record(message.payload());
+                Thread.sleep(SLOW.toMillis() / 2);
+            };
+            relay.route(Route.to(QUEUE, slow).with(RouteOptions.DEFAULT.withConcurrency(200)));
+        });
+        SteadyLoad.measure(run, afterword);
     }
 
     private static void slowHandlers(Run run) throws Exception {

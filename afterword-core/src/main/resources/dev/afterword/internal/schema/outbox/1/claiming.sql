@@ -30,6 +30,53 @@ begin
     return case when remaining = head.seqs then head else afterword.shrink(head, remaining) end;
 end $$;
 
+create function afterword.untried(p afterword.parcel) returns boolean language sql immutable
+return (p).attempts = 0 and (p).expiries = 0 and (p).token is null and not (p).replayed;
+
+-- Merges the untried parcels behind a lane's head into it, up to `most` messages. Every seal adds a parcel to the lane,
+-- so a lane that gave up one for each claim would fall ever further behind.
+create function afterword.absorb_followers(head afterword.parcel, most integer) returns afterword.parcel
+language plpgsql as $$
+declare
+    follower afterword.parcel;
+    line afterword.parcel[] := '{}';
+    total integer := head.size;
+    absorbed uuid[] := '{}';
+    -- A place is taken whole or not at all, so that what is merged stays ahead of the rest however it is split.
+    next_place bigint;
+begin
+    for follower in
+        select * from afterword.parcel
+        where queue = head.queue and slot = head.slot and key = head.key and place >= head.place and id <> head.id
+        order by place, lower(seqs)
+    loop
+        total := total + follower.size;
+        if total > most or not afterword.untried(follower)
+                or afterword.block_start(lower(follower.seqs)) <> afterword.block_start(lower(head.seqs)) then
+            next_place := follower.place;
+            exit;
+        end if;
+        line := line || follower;
+    end loop;
+    foreach follower in array line loop
+        exit when follower.place = next_place;
+        absorbed := absorbed || follower.id;
+        head.seqs := head.seqs + follower.seqs;
+        head.size := head.size + follower.size;
+        head.largest := greatest(head.largest, follower.largest);
+        head.due_at := least(head.due_at, follower.due_at);
+        -- What a slot diverts must line up behind its parked keys, and a parked key must stay ahead of that.
+        head.place := case when head.key = '' then follower.place else head.place end;
+    end loop;
+    if cardinality(absorbed) > 0 then
+        delete from afterword.parcel where id = any (absorbed);
+        update afterword.parcel
+        set seqs = head.seqs, size = head.size, largest = head.largest, due_at = head.due_at, place = head.place
+        where id = head.id;
+    end if;
+    return head;
+end $$;
+
 -- Takes back a parcel whose lease ran out. That spends no attempt, but a message that keeps killing its relay must
 -- end somewhere: from the third expiry on it runs alone, and three more make it a dead letter.
 create function afterword.recover(expired afterword.parcel, skips_dead boolean) returns afterword.parcel
@@ -124,6 +171,9 @@ begin
                 continue when not take_suspect and p.expiries + (p.token is not null)::integer >= 2;
                 if p.token is not null then
                     p := afterword.recover(p, q.skips_dead);
+                end if;
+                if p.slot is not null and p.size < least(q.room, 512) and afterword.untried(p) then
+                    p := afterword.absorb_followers(p, least(q.room, 512));
                 end if;
                 if p.key = '' and p.size > 0 then
                     p := afterword.divert_parked(p);

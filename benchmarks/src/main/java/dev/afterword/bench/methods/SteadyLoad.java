@@ -10,13 +10,14 @@ import java.sql.Connection;
 import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Times from commit to arrival at a steady rate, while one snapshot stays open, as during a backup. */
-public final class OldSnapshot {
+/** Times from commit to arrival at 1,000 transactions a second, early and late in a run. */
+public final class SteadyLoad {
     public static final String FIRST = "first tenth, ";
     public static final String LAST = "last tenth, ";
     public static final String BEHIND = "seconds behind at the end";
 
     private static final int TRANSACTIONS_A_SECOND = 1_000;
+    private static final int TIMED_TRANSACTIONS = 15_000;
     private static final int WRITERS = 4;
     private static final int WARM_UP_TRANSACTIONS = 15_000;
 
@@ -25,19 +26,32 @@ public final class OldSnapshot {
     private final long[] committed;
     private final Arrivals arrivals;
 
-    private OldSnapshot(Afterword afterword, int perTransaction, int transactions) {
+    private SteadyLoad(Afterword afterword, int perTransaction, int transactions) {
         this.afterword = afterword;
         this.perTransaction = perTransaction;
         committed = new long[transactions];
         arrivals = Arrivals.timed(transactions * perTransaction);
     }
 
-    /** Writes 1,000 transactions a second, which share this rate of messages among them. */
-    public static void measure(Run run, Afterword afterword, int messagesASecond) throws Exception {
+    /** One message in each transaction. */
+    public static void measure(Run run, Afterword afterword) throws Exception {
+        int warmUp = run.count(WARM_UP_TRANSACTIONS);
+        int end = warmUp + run.count(TIMED_TRANSACTIONS);
+        var method = new SteadyLoad(afterword, 1, end);
+        afterword.install();
+        Contender.Session session = afterword.consume(method.arrivals);
+        method.write(0, warmUp);
+        method.write(warmUp, end);
+        session.stop();
+        method.record(run, warmUp, end);
+    }
+
+    /** While one snapshot stays open, as during a backup. The transactions share this rate of messages. */
+    public static void underAnOldSnapshot(Run run, Afterword afterword, int messagesASecond) throws Exception {
         int warmUp = run.count(WARM_UP_TRANSACTIONS);
         int timed = (int) run.longRun().toSeconds() * TRANSACTIONS_A_SECOND;
         int end = warmUp + timed;
-        var method = new OldSnapshot(afterword, messagesASecond / TRANSACTIONS_A_SECOND, end);
+        var method = new SteadyLoad(afterword, messagesASecond / TRANSACTIONS_A_SECOND, end);
         afterword.install();
         Contender.Session session = afterword.consume(method.arrivals);
         method.write(0, warmUp);
@@ -54,8 +68,13 @@ public final class OldSnapshot {
             statement.execute("rollback");
         }
         session.stop();
-        Latency.record(run, FIRST, method.millis(warmUp, warmUp + timed / 10));
-        Latency.record(run, LAST, method.millis(end - timed / 10, end));
+        method.record(run, warmUp, end);
+    }
+
+    private void record(Run run, int from, int to) {
+        int tenth = (to - from) / 10;
+        Latency.record(run, FIRST, millis(from, from + tenth));
+        Latency.record(run, LAST, millis(to - tenth, to));
     }
 
     private void write(int from, int to) throws Exception {
