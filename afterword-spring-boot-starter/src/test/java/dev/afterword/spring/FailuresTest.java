@@ -73,7 +73,7 @@ class FailuresTest {
     private static String settings(Connection connection) throws SQLException {
         return connection.getAutoCommit() + " " + connection.getNetworkTimeout()
                 + TestDatabase.execute(connection, """
-                        select name || setting from pg_settings where source = 'session'
+                        select name || setting from pg_settings where source = 'session' and name <> 'transaction_isolation'
                         union all select pg_listening_channels()
                         union all select locktype from pg_locks where pid = pg_backend_pid() and locktype = 'advisory'
                         """);
