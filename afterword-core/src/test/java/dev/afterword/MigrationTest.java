@@ -15,8 +15,11 @@ import dev.afterword.testsupport.TestDatabase;
 import dev.afterword.testsupport.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +28,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MigrationTest {
@@ -106,6 +110,19 @@ class MigrationTest {
         assertThat(inbox.migrate()).isFalse();
         assertThat(inbox.once("printer", "1", tx -> {})).isTrue();
         assertThat(inbox.prune()).isZero();
+    }
+
+    /** A database that has a version never runs it again, so a change to the schema needs a new one. */
+    @ParameterizedTest
+    @CsvSource({"outbox/1, 2ec88ea10f025989", "inbox/1, 0f75ce7159f5bdec"})
+    void aReleasedVersionNeverChanges(String version, String hash) throws Exception {
+        var digest = MessageDigest.getInstance("SHA-256");
+        try (var files = Files.list(Path.of("src/main/resources/dev/afterword/internal/schema", version))) {
+            for (Path file : files.sorted().toList()) {
+                digest.update(Files.readAllBytes(file));
+            }
+        }
+        assertThat(HexFormat.of().formatHex(digest.digest())).startsWith(hash);
     }
 
     @Test

@@ -1,16 +1,16 @@
 package dev.afterword.observe;
 
-import dev.afterword.Relay;
-import dev.afterword.Capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.Capture;
 import dev.afterword.Draft;
 import dev.afterword.Handler;
 import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Outcome;
 import dev.afterword.RejectedException;
+import dev.afterword.Relay;
 import dev.afterword.RetryAfterException;
 import dev.afterword.admin.Admin;
 import dev.afterword.destination.Delivery;
@@ -64,7 +64,8 @@ class MetricsTest {
 
     @Test
     void lagOfACaptureClimbsOnceItsRelayStops() {
-        db.execute("create table outboxevent (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb)");
+        db.execute(
+                "create table outboxevent (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb)");
         Capture capture = Capture.of(db.url(), "outboxevent").withSlot("orders");
         Relay relay = db.closing(outbox.relay().capture(capture).start());
         bind(outbox.admin());
@@ -72,7 +73,8 @@ class MetricsTest {
 
         relay.close();
 
-        await().until(() -> scrape("slot_active{slot=\"orders\"}") == 0 && scrape("slot_lag_seconds{slot=\"orders\"}") > 0);
+        await().until(() ->
+                scrape("slot_active{slot=\"orders\"}") == 0 && scrape("slot_lag_seconds{slot=\"orders\"}") > 0);
         assertThat(scrape("slot_retained_bytes{slot=\"orders\"}")).isPositive();
     }
 

@@ -24,6 +24,7 @@ public final class Idle {
     /** Delivers this many messages first, so that every queue has been in use. */
     public static void measure(Run run, Contender contender, int messages) throws Exception {
         var arrivals = new Arrivals();
+        run.execute(Wal.INSPECT);
         contender.install();
         contender.preload(0, messages);
         Contender.Session session = contender.consume(arrivals);
@@ -46,7 +47,10 @@ public final class Idle {
                 .sum();
         run.record(CPU, 100 * (relay + database) / seconds);
         run.record("% of a core, relay's JVM", 100 * relay / seconds);
-        run.record(WAL, wal.bytes() / seconds);
+        double all = wal.bytes();
+        double images = wal.pageImageBytes();
+        run.record(WAL, Math.max(0, all - images) / seconds);
+        run.record("checksum page images, bytes/s", images / seconds);
 
         contender.preload(messages, 2 * messages);
         arrivals.await(2 * messages);

@@ -16,7 +16,7 @@ public final class Transactions {
     private static final int MANY_WRITERS = 64;
     private static final int WINDOWS = 3;
     private static final double WARM_UP_SECONDS = 15;
-    private static final double WINDOW_SECONDS = 1.5;
+    private static final double WINDOW_SECONDS = 3;
     private static final double SUSTAINED_SECONDS = 60;
 
     private final Run run;

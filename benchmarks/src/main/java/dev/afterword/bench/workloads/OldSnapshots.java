@@ -21,11 +21,14 @@ final class OldSnapshots {
                 workload("snapshot", "10,000 messages/s under an old snapshot")
                         .trial(AFTERWORD, run -> SteadyLoad.underAnOldSnapshot(run, new Afterword(run), 10_000)),
                 workload("snapshot-keys", "10,000 messages/s with 1,000 keys under an old snapshot")
-                        .trial(AFTERWORD, run -> SteadyLoad.underAnOldSnapshot(run, new Afterword(run).withKeys(1_000), 10_000)),
+                        .trial(
+                                AFTERWORD,
+                                run -> SteadyLoad.underAnOldSnapshot(run, new Afterword(run).withKeys(1_000), 10_000)),
                 workload("snapshot-webhook", "1,000 webhooks/s under an old snapshot")
                         .trial(
                                 AFTERWORD,
-                                run -> SteadyLoad.underAnOldSnapshot(run, new WebhookReceiver().afterword(run), 1_000)));
+                                run -> SteadyLoad.underAnOldSnapshot(
+                                        run, new WebhookReceiver().afterword(run), 1_000)));
     }
 
     private static Workload workload(String name, String title) {

@@ -1,6 +1,5 @@
 package dev.afterword.bench.workloads;
 
-import dev.afterword.bench.methods.SteadyLoad;
 import static dev.afterword.bench.contenders.Afterword.QUEUE;
 import static dev.afterword.bench.harness.Target.AFTERWORD;
 
@@ -22,6 +21,7 @@ import dev.afterword.bench.harness.Samples;
 import dev.afterword.bench.harness.Workload;
 import dev.afterword.bench.methods.Drain;
 import dev.afterword.bench.methods.Latency;
+import dev.afterword.bench.methods.SteadyLoad;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -58,13 +58,13 @@ final class Writes {
         inbox.migrate();
         Writers.Transaction event =
                 number -> inbox.once("bench", eventId(number), tx -> Writers.insertOrder(tx, number));
-        writers.write(INBOX_WRITERS, run.seconds(3), event);
-        run.record("new events/s", writers.write(INBOX_WRITERS, run.seconds(2), event));
+        writers.write(INBOX_WRITERS, run.seconds(10), event);
+        run.record("new events/s", writers.write(INBOX_WRITERS, run.seconds(4), event));
         int events = writers.total();
-        run.record("repeats/s", writers.write(INBOX_WRITERS, run.seconds(2), number -> event.commit(number % events)));
+        run.record("repeats/s", writers.write(INBOX_WRITERS, run.seconds(4), number -> event.commit(number % events)));
         Run.expect("effects", events, (long) run.number("select count(*) from orders"));
         Writers.Transaction effectAlone = writers.jdbc((tx, number) -> {});
-        run.record("events/s with no inbox", writers.write(INBOX_WRITERS, run.seconds(2), effectAlone));
+        run.record("events/s with no inbox", writers.write(INBOX_WRITERS, run.seconds(4), effectAlone));
     }
 
     /** In no order, which is the harder case for an index. */
