@@ -29,7 +29,10 @@ public final class Idle {
         contender.preload(0, messages);
         Contender.Session session = contender.consume(arrivals);
         arrivals.await(messages);
-        run.tidy();
+        // Analyzing leaves dead statistics, which autovacuum would clear while the relay is watched.
+        run.execute("analyze");
+        run.execute("vacuum");
+        run.execute("checkpoint");
         Thread.sleep(run.seconds(SETTLING_SECONDS).toMillis());
 
         long backend = (long) run.number("select pg_backend_pid()");
