@@ -5,7 +5,7 @@
   <!-- No parent: importing this would also import the versions that the parent sets for other libraries. -->
   <groupId>dev.afterword</groupId>
   <artifactId>afterword-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>One version for all of Afterword's modules</description>
 

@@ -12,6 +12,7 @@ module dev.afterword {
     exports dev.afterword;
     exports dev.afterword.admin;
     exports dev.afterword.destination;
+    exports dev.afterword.support;
     exports dev.afterword.internal.shared to
             dev.afterword.bullmq,
             dev.afterword.cli,

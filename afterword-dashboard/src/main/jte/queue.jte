@@ -1,4 +1,4 @@
-@import dev.afterword.internal.shared.Durations
+@import dev.afterword.support.Durations
 @import dev.afterword.admin.Status
 @param Visit visit
 @param Status.QueueStatus queue

@@ -2,9 +2,9 @@ package dev.afterword;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.table.TableName;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

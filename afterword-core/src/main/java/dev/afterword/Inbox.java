@@ -2,13 +2,13 @@ package dev.afterword;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.GuardedTransaction;
 import dev.afterword.internal.db.Sql;
-import dev.afterword.internal.db.WholeTransaction;
 import dev.afterword.internal.inbox.InboxMemory;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,7 +23,7 @@ import javax.sql.DataSource;
  * connection.
  */
 public final class Inbox {
-    private static final String RECORD = "select afterword.first_time(?, ?), " + WholeTransaction.MARK;
+    private static final String RECORD = "select afterword.first_time(?, ?), " + GuardedTransaction.MARK;
     private static final String SAVEPOINT = "savepoint afterword_inbox; ";
     private static final String RELEASE = "release savepoint afterword_inbox";
     private static final String UNDO = "rollback to savepoint afterword_inbox; " + RELEASE;
@@ -70,7 +70,7 @@ public final class Inbox {
      */
     public <X extends Exception> boolean once(String consumer, String eventId, SqlWork<X> effect) throws X {
         check(consumer, eventId);
-        boolean first = WholeTransaction.<Boolean, X>run(database, tx -> {
+        boolean first = GuardedTransaction.<Boolean, X>run(database, tx -> {
             boolean recorded = record(tx, record, consumer, eventId);
             if (recorded) {
                 effect.run(tx);
@@ -132,7 +132,7 @@ public final class Inbox {
         try {
             Sql.run(tx, RELEASE);
         } catch (SQLException e) {
-            throw WholeTransaction.failure(e);
+            throw GuardedTransaction.failure(e);
         }
     }
 

@@ -2,8 +2,8 @@ package dev.afterword;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,6 @@ package dev.afterword;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.admin.Admin;
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.log.LogStore;
@@ -12,6 +11,7 @@ import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.table.TableName;
 import dev.afterword.internal.table.TableStore;
+import dev.afterword.support.Limits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

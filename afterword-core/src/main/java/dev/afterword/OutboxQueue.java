@@ -2,7 +2,7 @@ package dev.afterword;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Limits;
+import dev.afterword.support.Limits;
 
 /**
  * A queue's name and the type of its payloads. Nothing needs registering: a queue exists once a message names it.

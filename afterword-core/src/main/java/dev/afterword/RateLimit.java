@@ -1,6 +1,6 @@
 package dev.afterword;
 
-import dev.afterword.internal.Limits;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

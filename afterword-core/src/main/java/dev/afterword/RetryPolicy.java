@@ -1,7 +1,7 @@
 package dev.afterword;
 
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.util.stream.IntStream;
 

@@ -2,7 +2,7 @@ package dev.afterword;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Limits;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -9,8 +9,8 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.ClaimRequest;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Demand;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.Store;
 import dev.afterword.testsupport.TestDatabase;
@@ -89,8 +89,8 @@ abstract class StoreHarness {
     }
 
     static List<Claim> claim(Claims claims, int count, long bytes) {
-        var want = new Demand.Want(NUMBERS.name(), count, bytes, SLOW_RETRY);
-        return claims.claim(new Demand(List.of(want), 1000, 8 << 20, true, HOUR))
+        var want = new ClaimRequest.Want(NUMBERS.name(), count, bytes, SLOW_RETRY);
+        return claims.claim(new ClaimRequest(List.of(want), 1000, 8 << 20, true, HOUR))
                 .claims();
     }
 

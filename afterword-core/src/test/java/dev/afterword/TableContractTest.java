@@ -10,8 +10,8 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.ClaimRequest;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Demand;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.table.TableName;
@@ -114,14 +114,14 @@ class TableContractTest extends StoreContract {
     void oneClaimKeepsToEachQueuesShareAndToTheTotal() {
         db.execute(INSERT
                 + "select gen_random_uuid(), 'q' || n % 4, to_jsonb(repeat('x', 1000)) from generate_series(1, 400) n");
-        List<Demand.Want> wants = List.of(
-                new Demand.Want("q0", 5, 1 << 20, SLOW_RETRY),
-                new Demand.Want("q1", 100, 9500, SLOW_RETRY),
-                new Demand.Want("q2", 100, 1 << 20, SLOW_RETRY),
-                new Demand.Want("q3", 100, 1 << 20, SLOW_RETRY));
+        List<ClaimRequest.Want> wants = List.of(
+                new ClaimRequest.Want("q0", 5, 1 << 20, SLOW_RETRY),
+                new ClaimRequest.Want("q1", 100, 9500, SLOW_RETRY),
+                new ClaimRequest.Want("q2", 100, 1 << 20, SLOW_RETRY),
+                new ClaimRequest.Want("q3", 100, 1 << 20, SLOW_RETRY));
 
         assertThat(claims(HOUR)
-                        .claim(new Demand(wants, 1000, 34_800, true, HOUR))
+                        .claim(new ClaimRequest(wants, 1000, 34_800, true, HOUR))
                         .claims())
                 .extracting(claim -> claim.queue() + ": " + claim.items().size())
                 .containsExactly("q0: 5", "q1: 10", "q2: 20");

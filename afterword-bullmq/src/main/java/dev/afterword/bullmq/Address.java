@@ -2,7 +2,7 @@ package dev.afterword.bullmq;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.ServerUrl;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.List;

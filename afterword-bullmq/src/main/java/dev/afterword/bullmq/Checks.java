@@ -2,7 +2,7 @@ package dev.afterword.bullmq;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.regex.Pattern;
 

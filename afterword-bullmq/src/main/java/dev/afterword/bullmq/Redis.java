@@ -1,7 +1,7 @@
 package dev.afterword.bullmq;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.ScriptOutputType;

@@ -1,6 +1,6 @@
 package dev.afterword.bullmq;
 
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.io.IOException;

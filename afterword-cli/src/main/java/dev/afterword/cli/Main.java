@@ -4,7 +4,7 @@ import dev.afterword.AfterwordException;
 import dev.afterword.RateLimit;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.internal.RelayConfig;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

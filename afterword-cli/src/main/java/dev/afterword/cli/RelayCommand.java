@@ -7,7 +7,7 @@ import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.internal.CaptureConfig;
 import dev.afterword.config.internal.RelayConfig;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -3,7 +3,7 @@ package dev.afterword.cli;
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

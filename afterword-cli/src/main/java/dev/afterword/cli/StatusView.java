@@ -2,7 +2,7 @@ package dev.afterword.cli;
 
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;

@@ -1,6 +1,6 @@
 package dev.afterword.cli;
 
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

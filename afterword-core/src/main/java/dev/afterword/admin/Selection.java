@@ -1,7 +1,7 @@
 package dev.afterword.admin;
 
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.RoutePatterns;
+import dev.afterword.support.Limits;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashSet;

@@ -3,7 +3,7 @@ package dev.afterword.dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -2,9 +2,9 @@ package dev.afterword.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.afterword.destination.CloudEvents;
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.shared.CloudEvents;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;

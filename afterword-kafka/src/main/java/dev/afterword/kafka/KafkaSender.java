@@ -5,7 +5,7 @@ import dev.afterword.Outcome;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;

@@ -3,7 +3,7 @@ package dev.afterword.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.Message;
-import dev.afterword.internal.shared.CloudEvents;
+import dev.afterword.destination.CloudEvents;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.afterword.rabbitmq;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.ServerUrl;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.NoSuchAlgorithmException;

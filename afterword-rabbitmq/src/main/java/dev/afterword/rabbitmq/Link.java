@@ -10,7 +10,7 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.destination.Delivery;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.ServerUrl;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;

@@ -6,7 +6,7 @@ import dev.afterword.Outcome;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.afterword.Capture;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.internal.CaptureConfig;
 import dev.afterword.config.internal.RelayConfig;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.afterword.webhook;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.internal.shared.Failures;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.Failures;
+import dev.afterword.support.ServerUrl;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;

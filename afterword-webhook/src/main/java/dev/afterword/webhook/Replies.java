@@ -3,8 +3,8 @@ package dev.afterword.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.Outcome;
-import dev.afterword.internal.shared.Failures;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.Failures;
+import dev.afterword.support.ServerUrl;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.nio.channels.ClosedChannelException;

@@ -1,7 +1,7 @@
 package dev.afterword.webhook;
 
-import dev.afterword.internal.shared.CloudEvents;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.destination.CloudEvents;
+import dev.afterword.support.ServerUrl;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

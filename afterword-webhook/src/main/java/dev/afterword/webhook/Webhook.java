@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.JsonCodec;
 import dev.afterword.RouteOptions;
+import dev.afterword.destination.CloudEvents;
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.shared.CloudEvents;
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.ServerUrl;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.afterword.chaos;
 
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

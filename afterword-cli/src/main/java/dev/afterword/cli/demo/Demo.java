@@ -2,7 +2,7 @@ package dev.afterword.cli.demo;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.dashboard.Dashboard;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.admin.StoredMessage.State;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package dev.afterword.config.internal;
 
 import dev.afterword.RateLimit;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.afterword.config.internal;
 
 import dev.afterword.config.ConfigException;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

@@ -2,7 +2,7 @@ package dev.afterword.config.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.shared.ServerUrl;
+import dev.afterword.support.ServerUrl;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;

@@ -6,7 +6,7 @@ import dev.afterword.admin.Status;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

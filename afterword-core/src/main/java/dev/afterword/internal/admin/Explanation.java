@@ -2,7 +2,8 @@ package dev.afterword.internal.admin;
 
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.destination.Downstream;
-import dev.afterword.internal.Texts;
+import dev.afterword.internal.store.StoreAdmin;
+import dev.afterword.support.Texts;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.afterword.internal.admin;
 
 import dev.afterword.admin.Selection;
 import dev.afterword.destination.Downstream;
+import dev.afterword.internal.store.StoreAdmin;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

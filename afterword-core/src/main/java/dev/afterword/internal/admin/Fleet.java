@@ -1,8 +1,8 @@
 package dev.afterword.internal.admin;
 
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.store.SharedState;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

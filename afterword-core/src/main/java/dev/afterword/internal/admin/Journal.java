@@ -1,9 +1,9 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.admin.Admin;
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.slf4j.Logger;

@@ -10,14 +10,15 @@ import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.RoutePatterns;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.inbox.InboxMemory;
 import dev.afterword.internal.shared.Watch;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
+import dev.afterword.internal.store.StoreAdmin;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,7 +48,7 @@ public final class Operations implements Admin, Watch {
     private final @Nullable Duration inboxMemory;
 
     public Operations(Database database, Store store, StoreAdmin messages) {
-        Database bounded = database.withPatience(StoreAdmin.PATIENCE);
+        Database bounded = database.withTimeout(StoreAdmin.PATIENCE);
         scope = new Scope(bounded, store, messages, new SharedState(bounded));
         history = new History(scope);
         alerts = new AlertStates(scope);

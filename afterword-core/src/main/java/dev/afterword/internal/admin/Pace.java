@@ -1,6 +1,7 @@
 package dev.afterword.internal.admin;
 
 import dev.afterword.RateLimit;
+import dev.afterword.internal.store.StoreAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,6 +7,7 @@ import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
+import dev.afterword.internal.store.StoreAdmin;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.afterword.internal.admin;
 
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.internal.db.Database;
-import dev.afterword.internal.shared.Durations;
+import dev.afterword.support.Durations;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
 import dev.afterword.internal.store.SharedState;
+import dev.afterword.internal.store.StoreAdmin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

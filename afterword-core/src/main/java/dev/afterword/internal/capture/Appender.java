@@ -3,10 +3,10 @@ package dev.afterword.internal.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.SqlWork;
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.AfterwordException;
 import dev.afterword.Capture;
 import dev.afterword.Relay;
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.relay.Loop;
+import dev.afterword.support.Limits;
+import dev.afterword.support.Texts;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ public final class Capturer implements AutoCloseable {
 
     public Capturer(Capture capture, Database log) {
         this.capture = capture;
-        this.log = log.withPatience(PATIENCE);
+        this.log = log.withTimeout(PATIENCE);
     }
 
     /** Drops the slot, the publication and the outbox's record, and returns whether there was any of them. */

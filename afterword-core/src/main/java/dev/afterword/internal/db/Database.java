@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.SqlWork;
-import dev.afterword.internal.Limits;
+import dev.afterword.support.Limits;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -36,7 +36,7 @@ public final class Database {
     }
 
     /** The same database, giving up on a server that is silent for this long. */
-    public Database withPatience(Duration value) {
+    public Database withTimeout(Duration value) {
         return new Database(source, schema, value);
     }
 
@@ -58,7 +58,7 @@ public final class Database {
 
     /** Runs work on a connection in auto-commit. */
     public <R extends @Nullable Object> R connected(SqlWork.Returning<R, SQLException> work) {
-        try (var loan = new Loan(source, true, patience)) {
+        try (var loan = new BorrowedConnection(source, true, patience)) {
             try {
                 return work.run(loan.connection());
             } catch (SQLException e) {
@@ -84,7 +84,7 @@ public final class Database {
 
     /** Runs a user's work in one transaction, and returns only if that committed. */
     public <R extends @Nullable Object, X extends Exception> R userTransaction(SqlWork.Returning<R, X> work) throws X {
-        try (var loan = new Loan(source, false, patience)) {
+        try (var loan = new BorrowedConnection(source, false, patience)) {
             R result = work.run(loan.connection());
             loan.commit();
             return result;

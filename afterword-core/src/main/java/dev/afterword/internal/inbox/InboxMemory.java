@@ -45,7 +45,7 @@ public final class InboxMemory {
     private volatile long nextSweep = System.nanoTime();
 
     public InboxMemory(Database database, Duration memory) {
-        this.database = database.withPatience(PATIENCE);
+        this.database = database.withTimeout(PATIENCE);
         this.memory = memory;
     }
 

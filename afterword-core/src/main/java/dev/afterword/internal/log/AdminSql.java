@@ -1,7 +1,7 @@
 package dev.afterword.internal.log;
 
-import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

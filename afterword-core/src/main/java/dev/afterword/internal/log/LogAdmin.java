@@ -4,12 +4,12 @@ import dev.afterword.Message;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
-import dev.afterword.internal.admin.Filter;
 import dev.afterword.internal.admin.Rights;
-import dev.afterword.internal.admin.StoreAdmin;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.store.StoreAdmin;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +58,7 @@ final class LogAdmin implements StoreAdmin {
     private final LogLookup lookup;
 
     LogAdmin(Database database) {
-        this.database = database.withPatience(PATIENCE);
+        this.database = database.withTimeout(PATIENCE);
         sql = new AdminSql(this.database);
         lookup = new LogLookup(sql);
     }
@@ -110,7 +110,7 @@ final class LogAdmin implements StoreAdmin {
     @Override
     public Tally count(Selection selection, Instant stagedBefore) {
         if (!selection.ids().isEmpty()) {
-            List<Picker.Named> named = Picker.named(sql, selection);
+            List<MessagePager.Named> named = MessagePager.named(sql, selection);
             return new Tally(
                     named.size(),
                     named.stream()
@@ -140,7 +140,9 @@ final class LogAdmin implements StoreAdmin {
 
     @Override
     public Set<UUID> matching(Selection selection) {
-        return Picker.named(sql, selection).stream().map(Picker.Named::id).collect(Collectors.toSet());
+        return MessagePager.named(sql, selection).stream()
+                .map(MessagePager.Named::id)
+                .collect(Collectors.toSet());
     }
 
     @Override
@@ -188,7 +190,7 @@ final class LogAdmin implements StoreAdmin {
     }
 
     private Steps steps(Selection selection, Function<long[], Step> change) {
-        Picker picker = Picker.of(sql, selection);
+        MessagePager picker = MessagePager.of(sql, selection);
         return most -> Optional.of(picker.next(Math.min(most, MOST_IN_STEP)))
                 .filter(seqs -> seqs.length > 0)
                 .map(change);

@@ -3,9 +3,9 @@ package dev.afterword.internal.log;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.ClaimRequest;
+import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Demand;
-import dev.afterword.internal.store.Harvest;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.WakeUps;
 import java.sql.Connection;
@@ -53,17 +53,17 @@ final class LogClaims implements Claims {
     private final Database database;
     private final Duration lease;
     private final String sealAndClaim;
-    private final ParcelReader reader;
+    private final BatchReader reader;
     private final LogSettling settling;
     private final SealAhead sealAhead;
-    private final Hints hints = new Hints();
+    private final ScanPosition hints = new ScanPosition();
     private long lastHigh = Long.MAX_VALUE;
 
     LogClaims(Database database, Duration lease) {
         this.database = database;
         this.lease = lease;
         sealAndClaim = database.sql(SEAL_AND_CLAIM);
-        reader = new ParcelReader(database);
+        reader = new BatchReader(database);
         settling = new LogSettling(database);
         sealAhead = new SealAhead(database, SEAL_LIMIT);
     }
@@ -71,16 +71,16 @@ final class LogClaims implements Claims {
     private record Sealed(int count, boolean more, long high, Instant now) {}
 
     @Override
-    public Harvest claim(Demand demand) {
+    public ClaimResult claim(ClaimRequest request) {
         return database.connected(connection -> {
             var token = UUID.randomUUID();
-            var parcels = new ArrayList<Parcel>();
+            var parcels = new ArrayList<Batch>();
             var brought = new HashMap<UUID, Claim.Item>();
             var paused = new HashSet<String>();
             var nextDue = new HashMap<String, Duration>();
             var oldest = new HashMap<String, Instant>();
             Sealed sealed;
-            try (var statement = prepare(connection, demand, token)) {
+            try (var statement = prepare(connection, request, token)) {
                 statement.execute();
                 sealed = Sql.nextRows(
                                 statement,
@@ -93,10 +93,10 @@ final class LogClaims implements Claims {
                 for (var row = Sql.nextResult(statement); row.next(); ) {
                     String queue = row.getString("queue");
                     if (row.getObject("id") != null) {
-                        Parcel parcel = parcel(row);
+                        Batch parcel = parcel(row);
                         parcels.add(parcel);
                         if (row.getObject("seq") != null) {
-                            brought.put(parcel.id(), ParcelReader.item(row, parcel));
+                            brought.put(parcel.id(), BatchReader.item(row, parcel));
                         }
                     } else if (row.getBoolean("paused")) {
                         paused.add(queue);
@@ -109,10 +109,10 @@ final class LogClaims implements Claims {
                 }
             }
             sealAhead.after(sealed.count);
-            hints.update(demand.wants(), oldest, sealed.now, sealed.more);
+            hints.update(request.wants(), oldest, sealed.now, sealed.more);
             int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
             lastHigh = sealed.high;
-            return new Harvest(
+            return new ClaimResult(
                     claims(parcels, reader.read(connection, parcels, brought), token, sealed.now),
                     paused,
                     nextDue,
@@ -121,8 +121,8 @@ final class LogClaims implements Claims {
         });
     }
 
-    private PreparedStatement prepare(Connection connection, Demand demand, UUID token) throws SQLException {
-        List<Demand.Want> wants = demand.wants();
+    private PreparedStatement prepare(Connection connection, ClaimRequest request, UUID token) throws SQLException {
+        List<ClaimRequest.Want> wants = request.wants();
         var skipDead = new boolean[wants.size()];
         for (int i = 0; i < skipDead.length; i++) {
             skipDead[i] = wants.get(i).options().skipDeadLetters();
@@ -131,24 +131,24 @@ final class LogClaims implements Claims {
                 connection,
                 sealAndClaim,
                 SEAL_LIMIT,
-                wants.stream().map(Demand.Want::queue).toArray(String[]::new),
-                wants.stream().mapToInt(Demand.Want::messages).toArray(),
-                wants.stream().mapToLong(Demand.Want::bytes).toArray(),
+                wants.stream().map(ClaimRequest.Want::queue).toArray(String[]::new),
+                wants.stream().mapToInt(ClaimRequest.Want::messages).toArray(),
+                wants.stream().mapToLong(ClaimRequest.Want::bytes).toArray(),
                 hints.take(wants),
                 skipDead,
-                demand.messages(),
-                demand.bytes(),
-                demand.suspects(),
+                request.messages(),
+                request.bytes(),
+                request.poisonCandidates(),
                 token,
                 lease,
-                demand.lookAhead());
+                request.lookAhead());
     }
 
-    private static Parcel parcel(ResultSet row) throws SQLException {
-        return new Parcel(
+    private static Batch parcel(ResultSet row) throws SQLException {
+        return new Batch(
                 row.getObject("id", UUID.class),
                 row.getString("queue"),
-                Seqs.parse(row.getString("seqs")),
+                SequenceRanges.parse(row.getString("seqs")),
                 row.getInt("priority"),
                 row.getInt("attempts"),
                 row.getBoolean("replayed"),
@@ -157,7 +157,7 @@ final class LogClaims implements Claims {
                 Sql.instant(row, "at"));
     }
 
-    private List<Claim> claims(List<Parcel> parcels, List<List<Claim.Item>> items, UUID token, Instant now) {
+    private List<Claim> claims(List<Batch> parcels, List<List<Claim.Item>> items, UUID token, Instant now) {
         var claims = new ArrayList<Claim>(parcels.size());
         for (int i = 0; i < parcels.size(); i++) {
             // The rest of a recovered parcel is ready by its age.

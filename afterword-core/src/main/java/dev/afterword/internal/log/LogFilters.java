@@ -1,7 +1,7 @@
 package dev.afterword.internal.log;
 
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.admin.Filter;
+import dev.afterword.internal.db.Filter;
 
 /** Selections as conditions on the log's tables. */
 final class LogFilters {

@@ -1,7 +1,7 @@
 package dev.afterword.internal.log;
 
 import dev.afterword.Message;
-import dev.afterword.internal.admin.StoreAdmin;
+import dev.afterword.internal.store.StoreAdmin;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
@@ -48,7 +48,7 @@ final class LogPruning implements StoreAdmin.Steps {
     private final Instant before;
     private final @Nullable Consumer<List<Message<byte[]>>> archiver;
     private final Iterator<String> queues;
-    private Picker picker;
+    private MessagePager picker;
     private long[] unarchived = {};
 
     LogPruning(AdminSql sql, Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
@@ -56,7 +56,7 @@ final class LogPruning implements StoreAdmin.Steps {
         this.before = before;
         this.archiver = archiver;
         this.queues = queues.iterator();
-        picker = Picker.settledBefore(sql, this.queues.next(), before);
+        picker = MessagePager.settledBefore(sql, this.queues.next(), before);
     }
 
     private record Count(long rows, long last) {}
@@ -85,7 +85,7 @@ final class LogPruning implements StoreAdmin.Steps {
             if (!queues.hasNext()) {
                 return Optional.empty();
             }
-            picker = Picker.settledBefore(sql, queues.next(), before);
+            picker = MessagePager.settledBefore(sql, queues.next(), before);
             return Optional.of(StoreAdmin.Step.NOTHING);
         }
         long[] ready = archiver == null ? seqs : archive(seqs, archiver);

@@ -80,6 +80,6 @@ final class LogSettling {
     }
 
     private static String seqs(Stream<Claim.Item> items) {
-        return Seqs.of(items.mapToLong(Claim.Item::position)).toString();
+        return SequenceRanges.of(items.mapToLong(Claim.Item::position)).toString();
     }
 }

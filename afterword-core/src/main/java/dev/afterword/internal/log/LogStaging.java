@@ -2,12 +2,12 @@ package dev.afterword.internal.log;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.Draft;
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Encoded;
+import dev.afterword.support.Limits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

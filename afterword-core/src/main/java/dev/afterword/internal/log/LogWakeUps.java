@@ -105,7 +105,7 @@ final class LogWakeUps implements WakeUps {
     }
 
     private boolean listen(Connection connection) throws SQLException {
-        var doorbell = new Doorbell(connection);
+        var doorbell = new NotificationListener(connection);
         String channel = Sql.query(connection, database.sql(CHANNEL), row -> row.getString(1))
                 .get(0);
         Sql.run(connection, "listen " + channel);
@@ -123,7 +123,7 @@ final class LogWakeUps implements WakeUps {
     }
 
     // Behind a transaction pooler the lock would leak, and there a notification from elsewhere never arrives.
-    private boolean hears(Connection connection, Doorbell doorbell) throws SQLException {
+    private boolean hears(Connection connection, NotificationListener doorbell) throws SQLException {
         String word = UUID.randomUUID().toString();
         notifyFromElsewhere(word);
         long until = System.nanoTime() + TEST_PATIENCE;
@@ -150,7 +150,7 @@ final class LogWakeUps implements WakeUps {
                 .start();
     }
 
-    private void serve(Connection connection, Doorbell doorbell) throws SQLException {
+    private void serve(Connection connection, NotificationListener doorbell) throws SQLException {
         String tryLock = database.sql(TRY_LOCK);
         String unlock = database.sql(UNLOCK);
         while (!closed) {
@@ -180,7 +180,7 @@ final class LogWakeUps implements WakeUps {
     }
 
     /** Returns at a notification. Behind another relay's lock it also returns now and then, as that relay may die. */
-    private void sleep(Connection connection, Doorbell doorbell) throws SQLException {
+    private void sleep(Connection connection, NotificationListener doorbell) throws SQLException {
         long lastSpoke = System.nanoTime();
         while (!closed && !doorbell.await(SLICE_MILLIS)) {
             if (System.nanoTime() - lastSpoke > KEEP_ALIVE) {
@@ -194,7 +194,7 @@ final class LogWakeUps implements WakeUps {
     }
 
     /** Whether any notification has come. Those of writers are empty. */
-    private boolean heard(Doorbell doorbell) throws SQLException {
+    private boolean heard(NotificationListener doorbell) throws SQLException {
         List<String> words = doorbell.take();
         if (words.stream().anyMatch(word -> !word.isEmpty())) {
             onOldParcels.run();

@@ -136,7 +136,7 @@ final class Buffer {
                 unstarted.add(attempt.item);
             } else if (attempt.state == Attempt.State.FLYING
                     && attempt.lease == lease
-                    && (lane == Claim.Lane.SLOT || attempt.follower != null)) {
+                    && (lane == Claim.Lane.PARTITION || attempt.follower != null)) {
                 track(lease.park(attempt));
                 holdFollowers(attempt, lease);
             }
@@ -152,7 +152,7 @@ final class Buffer {
             handBack(lease -> now - lease.receivedAt > STALE);
         }
         Predicate<Lease> lingers = lease ->
-                lease.claim().lane() == Claim.Lane.SLOT && !lease.finished() && now - lease.receivedAt > LINGER;
+                lease.claim().lane() == Claim.Lane.PARTITION && !lease.finished() && now - lease.receivedAt > LINGER;
         if (leases.stream().anyMatch(lingers)) {
             Set<Lease> stillStarting =
                     startable.stream().map(attempt -> attempt.lease).collect(Collectors.toSet());
@@ -176,7 +176,7 @@ final class Buffer {
         report.parked().forEach(lease -> lease.stored = true);
         if (report.last()) {
             leases.remove(report.lease());
-            holdings.addSuspects(report.lease().claim().suspect() ? -1 : 0);
+            holdings.addSuspects(report.lease().claim().poisonCandidate() ? -1 : 0);
             if (leases.isEmpty()) {
                 holdings.busy().remove(runner);
             }
@@ -191,7 +191,7 @@ final class Buffer {
 
     private void track(Lease lease) {
         leases.add(lease);
-        holdings.addSuspects(lease.claim().suspect() ? 1 : 0);
+        holdings.addSuspects(lease.claim().poisonCandidate() ? 1 : 0);
         holdings.busy().add(runner);
     }
 

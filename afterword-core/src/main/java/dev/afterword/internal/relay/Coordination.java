@@ -2,8 +2,8 @@ package dev.afterword.internal.relay;
 
 import dev.afterword.RateLimit;
 import dev.afterword.Relay;
-import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.SharedState;
+import dev.afterword.support.Durations;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;

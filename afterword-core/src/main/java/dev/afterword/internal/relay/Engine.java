@@ -6,8 +6,8 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Harvest;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.WakeUps;
@@ -60,7 +60,7 @@ public final class Engine {
                 new Signal(),
                 new Signal(),
                 new Signal());
-        Database impatient = database.withPatience(Duration.ofSeconds(Math.max(
+        Database impatient = database.withTimeout(Duration.ofSeconds(Math.max(
                 LEAST_PATIENCE_SECONDS,
                 Math.min(MOST_PATIENCE_SECONDS, settings.lease().toSeconds()))));
         claims = store.claims(impatient, settings.lease());
@@ -112,9 +112,9 @@ public final class Engine {
             if (mayEnd) {
                 claims.lookEverywhereNext();
             }
-            Harvest harvest = poller.pass().harvest();
+            ClaimResult result = poller.pass().result();
             // After the pass, as a queue that a pattern serves is known only once its first messages are sealed.
-            found = poller.discover() || !harvest.claims().isEmpty() || harvest.more();
+            found = poller.discover() || !result.claims().isEmpty() || result.more();
             if (mayEnd && !found) {
                 break;
             }

@@ -1,9 +1,9 @@
 package dev.afterword.internal.relay;
 
 import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.ClaimRequest;
+import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Demand;
-import dev.afterword.internal.store.Harvest;
 import dev.afterword.internal.store.WakeUps;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,7 +49,7 @@ final class Poller {
     }
 
     /** What a pass came to; {@code full} if it was cut short by what the relay could take. */
-    record Pass(Harvest harvest, boolean full) {}
+    record Pass(ClaimResult result, boolean full) {}
 
     /** Starts to serve the new queues that match a pattern, and returns whether there were any. */
     boolean discover() {
@@ -67,24 +67,24 @@ final class Poller {
         var runners = new ArrayList<>(routes.runners());
         Collections.rotate(runners, -turn);
         runners.forEach(coordination::recordPause);
-        List<Demand.Want> wants =
+        List<ClaimRequest.Want> wants =
                 runners.stream().map(runner -> runner.want(askedAt)).toList();
         Holdings holdings = context.holdings();
         long bytes = Math.min(MOST_BYTES, holdings.freeBytes());
-        Harvest harvest = claims.claim(new Demand(
+        ClaimResult result = claims.claim(new ClaimRequest(
                 wants,
                 MOST_MESSAGES,
                 bytes,
                 !holdings.hasSuspects(),
                 context.settings().pollInterval()));
 
-        Map<String, List<Claim>> byQueue = harvest.claims().stream().collect(Collectors.groupingBy(Claim::queue));
-        arrivedSinceDiscovery |= harvest.arrivals() > 0;
+        Map<String, List<Claim>> byQueue = result.claims().stream().collect(Collectors.groupingBy(Claim::queue));
+        arrivedSinceDiscovery |= result.arrivals() > 0;
         boolean full = false;
         int lastServed = -1;
         for (int i = 0; i < runners.size(); i++) {
             List<Claim> own = byQueue.getOrDefault(runners.get(i).queue(), List.of());
-            runners.get(i).accept(own, harvest, askedAt);
+            runners.get(i).accept(own, result, askedAt);
             if (!own.isEmpty()) {
                 lastServed = i;
                 full |= own.stream().mapToInt(claim -> claim.items().size()).sum()
@@ -92,11 +92,11 @@ final class Poller {
             }
         }
         turn = runners.isEmpty() ? 0 : (turn + lastServed + 1) % runners.size();
-        if (!harvest.claims().isEmpty()) {
+        if (!result.claims().isEmpty()) {
             context.settler().raise();
         }
         runners.forEach(runner -> runner.book(coordination::book));
-        return new Pass(harvest, full);
+        return new Pass(result, full);
     }
 
     /** Makes a pass, and waits until the next is called for. */
@@ -106,17 +106,17 @@ final class Poller {
         // One message after a good sleep is no sign of traffic, so the relay can go straight back to sleep.
         boolean rested = asleepSince != AWAKE && began - asleepSince > GOOD_SLEEP;
         Pass pass = pass();
-        Harvest harvest = pass.harvest();
-        boolean empty = harvest.arrivals() == 0 && harvest.claims().isEmpty();
+        ClaimResult result = pass.result();
+        boolean empty = result.arrivals() == 0 && result.claims().isEmpty();
         emptyPasses = empty ? Math.min(emptyPasses + 1, 30) : 0;
-        if (harvest.more()) {
+        if (result.more()) {
             context.poller().await(empty ? Math.min(USUAL_PAUSE, (MILLISECOND / 8) << emptyPasses) : 0);
             return;
         }
-        long pause = pass.full() ? 0 : pause(harvest.arrivals(), System.nanoTime() - began);
+        long pause = pass.full() ? 0 : pause(result.arrivals(), System.nanoTime() - began);
         LockSupport.parkNanos(pause);
 
-        if (empty ? !wasArmed : rested && harvest.arrivals() == 1) {
+        if (empty ? !wasArmed : rested && result.arrivals() == 1) {
             wakeUps.arm();
         }
         asleepSince = wasArmed && empty ? System.nanoTime() : AWAKE;
@@ -126,7 +126,7 @@ final class Poller {
     private void awaitNextPass(Pass pass, boolean commitsWake, long paused) {
         long backoff = Math.min(pollInterval / POLLS_WITHOUT_WAKE_UPS, MILLISECOND << emptyPasses);
         // A message that is due and was not claimed is in someone's hands, so that is no reason to spin.
-        long soonest = emptyPasses > 0 ? backoff : pass.full() || pass.harvest().arrivals() == 0 ? 0 : MILLISECOND;
+        long soonest = emptyPasses > 0 ? backoff : pass.full() || pass.result().arrivals() == 0 ? 0 : MILLISECOND;
         context.poller().await(Math.min(commitsWake ? pollInterval : backoff - paused, untilHungry(soonest)));
     }
 

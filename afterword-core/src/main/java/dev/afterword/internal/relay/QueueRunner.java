@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.Outcome;
 import dev.afterword.Relay;
 import dev.afterword.destination.Capacity;
-import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.store.Claim;
-import dev.afterword.internal.store.Demand;
-import dev.afterword.internal.store.Harvest;
+import dev.afterword.internal.store.ClaimRequest;
+import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Settlement;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,8 +78,8 @@ final class QueueRunner {
 
     // The poller's side.
 
-    synchronized Demand.Want want(long now) {
-        return new Demand.Want(queue, room(now), context.holdings().allowance(buffer.bytes()), route.options());
+    synchronized ClaimRequest.Want want(long now) {
+        return new ClaimRequest.Want(queue, room(now), context.holdings().allowance(buffer.bytes()), route.options());
     }
 
     /** Nanoseconds until a claim for this queue is worth making; if that depends on its progress, it will signal. */
@@ -102,14 +102,14 @@ final class QueueRunner {
         return worthIt && context.holdings().allowance(buffer.bytes()) > 0 ? room : 0;
     }
 
-    void accept(List<Claim> claims, Harvest harvest, long askedAt) {
+    void accept(List<Claim> claims, ClaimResult result, long askedAt) {
         List<Settlement.Failed> expired = List.of();
         synchronized (this) {
             long now = System.nanoTime();
-            Duration nextDue = harvest.nextDue().get(queue);
+            Duration nextDue = result.nextDue().get(queue);
             dueInSight = nextDue != null;
             dueAt = nextDue == null ? now : now + nextDue.toNanos();
-            gate.paused = harvest.paused().contains(queue);
+            gate.paused = result.paused().contains(queue);
             claims.forEach(claim ->
                     buffer.add(claim, now, askedAt + context.settings().lease().toNanos()));
             if (gate.breaker.outlasted(now) && !gate.shut()) {

@@ -58,7 +58,7 @@ final class Settler {
         for (Lease.Report report : unrecorded) {
             Claim claim = report.settlement().claim();
             report.runner().recorded(report, lost.contains(claim.id()));
-            unblocks |= claim.lane() != Claim.Lane.NONE || claim.suspect();
+            unblocks |= claim.lane() != Claim.Lane.NONE || claim.poisonCandidate();
             moved |= !report.settlement().moves().isEmpty();
         }
         unrecorded.clear();

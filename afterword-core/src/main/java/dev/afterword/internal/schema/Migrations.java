@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.support.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;

@@ -8,7 +8,7 @@ import java.util.UUID;
 /**
  * The unsettled messages of one queue under one lease, in the order in which to start them.
  *
- * @param suspect whether they have outlived two relays
+ * @param poisonCandidate whether they have outlived two relays
  * @param dueAt none of them was due earlier
  * @param claimedAt by the database's clock
  */
@@ -17,7 +17,7 @@ public record Claim(
         UUID token,
         String queue,
         Lane lane,
-        boolean suspect,
+        boolean poisonCandidate,
         Instant dueAt,
         Instant claimedAt,
         List<Item> items) {
@@ -27,7 +27,7 @@ public record Claim(
         /** Nothing: the messages have no keys. */
         NONE,
         /** Later messages of many keys. */
-        SLOT,
+        PARTITION,
         /** Later messages of its one key. */
         KEY
     }
@@ -37,11 +37,11 @@ public record Claim(
 
     /** This claim once its other messages are settled. */
     public Claim narrowedTo(List<Item> remaining) {
-        return new Claim(id, token, queue, lane, suspect, dueAt, claimedAt, remaining);
+        return new Claim(id, token, queue, lane, poisonCandidate, dueAt, claimedAt, remaining);
     }
 
     /** The claim that one of these messages has to itself once its key is parked. */
     public Claim parked(Item item) {
-        return new Claim(UUID.randomUUID(), token, queue, Lane.KEY, suspect, dueAt, claimedAt, List.of(item));
+        return new Claim(UUID.randomUUID(), token, queue, Lane.KEY, poisonCandidate, dueAt, claimedAt, List.of(item));
     }
 }

@@ -7,7 +7,7 @@ import java.util.UUID;
 /** One relay's access to a store. One thread claims; another settles and renews. */
 public interface Claims {
     /** Leases due messages, highest priority first. Their own commits are durable by the time it returns. */
-    Harvest claim(Demand demand);
+    ClaimResult claim(ClaimRequest request);
 
     /** Records outcomes, fenced by each claim, and returns the claims found to be lost. It may be repeated. */
     Set<UUID> settle(List<Settlement> settlements);

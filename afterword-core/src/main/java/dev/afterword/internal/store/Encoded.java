@@ -3,8 +3,8 @@ package dev.afterword.internal.store;
 import dev.afterword.Draft;
 import dev.afterword.JsonCodec;
 import dev.afterword.Message;
-import dev.afterword.internal.Limits;
 import dev.afterword.internal.db.Json;
+import dev.afterword.support.Limits;
 import java.util.HashMap;
 import java.util.Map;
 

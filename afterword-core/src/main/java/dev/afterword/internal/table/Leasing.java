@@ -5,7 +5,7 @@ import dev.afterword.RetryPolicy;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.Claim;
-import dev.afterword.internal.store.Demand;
+import dev.afterword.internal.store.ClaimRequest;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -81,7 +81,7 @@ final class Leasing {
     private Leasing() {}
 
     /** Up to {@code room} rows of one queue, from these spans. */
-    record Ask(Demand.Want want, int room, List<Span> spans, Set<UUID> postponed) {
+    record Ask(ClaimRequest.Want want, int room, List<Span> spans, Set<UUID> postponed) {
         int suspicion() {
             return spans.get(0).suspicion();
         }

@@ -7,11 +7,11 @@ import dev.afterword.Message;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
-import dev.afterword.internal.Texts;
-import dev.afterword.internal.admin.Filter;
-import dev.afterword.internal.admin.StoreAdmin;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.StoreAdmin;
+import dev.afterword.support.Texts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -66,7 +66,7 @@ final class TableAdmin implements StoreAdmin {
     private final TableChanges changes;
 
     TableAdmin(Database database, OwnTable table) {
-        sql = new TableSql(database.withPatience(PATIENCE), table);
+        sql = new TableSql(database.withTimeout(PATIENCE), table);
         changes = new TableChanges(sql);
     }
 

@@ -2,10 +2,10 @@ package dev.afterword.internal.table;
 
 import dev.afterword.Message;
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.admin.Filter;
-import dev.afterword.internal.admin.StoreAdmin;
+import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.store.StoreAdmin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

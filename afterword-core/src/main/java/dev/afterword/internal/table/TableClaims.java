@@ -6,9 +6,9 @@ import dev.afterword.Message;
 import dev.afterword.RetryPolicy;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claim;
+import dev.afterword.internal.store.ClaimRequest;
+import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
-import dev.afterword.internal.store.Demand;
-import dev.afterword.internal.store.Harvest;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.SharedState;
 import java.sql.Connection;
@@ -59,11 +59,11 @@ final class TableClaims implements Claims {
     }
 
     @Override
-    public Harvest claim(Demand demand) {
+    public ClaimResult claim(ClaimRequest request) {
         Set<String> paused = paused();
-        Map<String, RetryPolicy> served = demand.wants().stream()
+        Map<String, RetryPolicy> served = request.wants().stream()
                 .collect(Collectors.toMap(
-                        Demand.Want::queue, want -> want.options().retry()));
+                        ClaimRequest.Want::queue, want -> want.options().retry()));
         return database.connected(connection -> {
             note(survey.look(connection), served);
             String[] toRecover = unfit.stream().filter(served::containsKey).toArray(String[]::new);
@@ -72,15 +72,16 @@ final class TableClaims implements Claims {
                 survey.lookAtAllNext();
                 note(survey.look(connection), served);
             }
-            List<Leasing.Ask> asks = asks(demand, paused);
-            List<Claim> claims = asks.isEmpty() ? List.of() : lease(connection, asks, demand.bytes());
+            List<Leasing.Ask> asks = asks(request, paused);
+            List<Claim> claims = asks.isEmpty() ? List.of() : lease(connection, asks, request.bytes());
             var due = new HashMap<String, Duration>();
             served.keySet().stream()
                     .filter(queue -> !backlog(queue).isEmpty())
                     .forEach(queue -> due.put(queue, Duration.ZERO));
-            boolean more =
-                    claims.isEmpty() && !asks.isEmpty() && !asks(demand, paused).isEmpty();
-            return new Harvest(claims, paused, due, 0, more);
+            boolean more = claims.isEmpty()
+                    && !asks.isEmpty()
+                    && !asks(request, paused).isEmpty();
+            return new ClaimResult(claims, paused, due, 0, more);
         });
     }
 
@@ -120,11 +121,11 @@ final class TableClaims implements Claims {
         surveyed = true;
     }
 
-    private List<Leasing.Ask> asks(Demand demand, Set<String> paused) {
+    private List<Leasing.Ask> asks(ClaimRequest request, Set<String> paused) {
         var asks = new ArrayList<Leasing.Ask>();
-        int left = demand.bytes() > 0 ? demand.messages() : 0;
-        boolean suspects = demand.suspects();
-        for (Demand.Want want : demand.wants()) {
+        int left = request.bytes() > 0 ? request.messages() : 0;
+        boolean suspects = request.poisonCandidates();
+        for (ClaimRequest.Want want : request.wants()) {
             Backlog backlog = backlog(want.queue());
             List<Span> spans = backlog.next(suspects);
             int room = Math.min(left, want.messages());

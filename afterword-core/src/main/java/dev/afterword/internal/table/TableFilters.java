@@ -1,7 +1,7 @@
 package dev.afterword.internal.table;
 
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.admin.Filter;
+import dev.afterword.internal.db.Filter;
 import java.util.List;
 import java.util.UUID;
 

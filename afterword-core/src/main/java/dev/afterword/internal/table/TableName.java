@@ -2,7 +2,7 @@ package dev.afterword.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Texts;
+import dev.afterword.support.Texts;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

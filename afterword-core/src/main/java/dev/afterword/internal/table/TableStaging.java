@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.Draft;
 import dev.afterword.Message;
-import dev.afterword.internal.Texts;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.Encoded;
+import dev.afterword.support.Texts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.afterword.RateLimit;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.shared.Failures;
+import dev.afterword.support.Failures;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

@@ -1,8 +1,8 @@
 package dev.afterword.dashboard.internal;
 
 import dev.afterword.admin.Status;
-import dev.afterword.internal.shared.Durations;
 import dev.afterword.internal.shared.Watch;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -9,10 +9,10 @@ import java.util.List;
  *
  * @param wants every queue that the relay serves, even if it wants nothing of it
  * @param messages the most in all
- * @param suspects whether it will take messages that have outlived two relays
+ * @param poisonCandidates whether it will take messages that have outlived two relays
  * @param lookAhead how far ahead it cares to learn of messages that come due
  */
-public record Demand(List<Want> wants, int messages, long bytes, boolean suspects, Duration lookAhead) {
+public record ClaimRequest(List<Want> wants, int messages, long bytes, boolean poisonCandidates, Duration lookAhead) {
     /** The share of one queue. */
     public record Want(String queue, int messages, long bytes, RouteOptions options) {}
 }

@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lane null for no lane, empty for a slot, or else the parked key
  */
-record Parcel(
+record Batch(
         UUID id,
         String queue,
-        Seqs seqs,
+        SequenceRanges seqs,
         int priority,
         int attempts,
         boolean replayed,
         @Nullable String lane,
-        boolean suspect,
+        boolean poisonCandidate,
         Instant dueAt) {
 
     Claim claim(UUID token, Instant claimedAt, List<Claim.Item> items) {
-        var kind = lane == null ? Claim.Lane.NONE : lane.isEmpty() ? Claim.Lane.SLOT : Claim.Lane.KEY;
-        return new Claim(id, token, queue, kind, suspect, dueAt, claimedAt, items);
+        var kind = lane == null ? Claim.Lane.NONE : lane.isEmpty() ? Claim.Lane.PARTITION : Claim.Lane.KEY;
+        return new Claim(id, token, queue, kind, poisonCandidate, dueAt, claimedAt, items);
     }
 }

@@ -1,9 +1,8 @@
-package dev.afterword.internal.shared;
+package dev.afterword.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.afterword.internal.Texts;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;

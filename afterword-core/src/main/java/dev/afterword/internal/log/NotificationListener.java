@@ -15,11 +15,11 @@ import org.postgresql.core.QueryExecutorBase;
  * The notifications of a listening connection. The driver's own wait lingers a millisecond after each one, in case
  * more follow, which would double the time from commit to handler. So this waits on the driver's stream instead.
  */
-final class Doorbell {
+final class NotificationListener {
     private final BaseConnection driver;
     private final PGStream stream;
 
-    Doorbell(Connection connection) throws SQLException {
+    NotificationListener(Connection connection) throws SQLException {
         driver = connection.unwrap(BaseConnection.class);
         try {
             var field = QueryExecutorBase.class.getDeclaredField("pgStream");

@@ -1,4 +1,4 @@
-package dev.afterword.internal.admin;
+package dev.afterword.internal.store;
 
 import dev.afterword.Message;
 import dev.afterword.admin.Admin;

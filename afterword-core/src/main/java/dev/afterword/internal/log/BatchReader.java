@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Reads the messages of claimed parcels, all in one statement. */
-final class ParcelReader {
+final class BatchReader {
     // A plan made while the log was small would scan it once it is large.
     private static final String READ = """
             select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
@@ -40,7 +40,7 @@ final class ParcelReader {
 
     private final String read;
 
-    ParcelReader(Database database) {
+    BatchReader(Database database) {
         read = database.sql(READ);
     }
 
@@ -48,7 +48,7 @@ final class ParcelReader {
     private record Run(long start, long end, int parcel, int offset) {}
 
     /** For each parcel, its messages in sequence order. There is no read if the claim brought them all along. */
-    List<List<Claim.Item>> read(Connection connection, List<Parcel> parcels, Map<UUID, Claim.Item> brought)
+    List<List<Claim.Item>> read(Connection connection, List<Batch> parcels, Map<UUID, Claim.Item> brought)
             throws SQLException {
         if (brought.size() == parcels.size()) {
             return parcels.stream()
@@ -58,7 +58,7 @@ final class ParcelReader {
         var runs = new ArrayList<Run>();
         var items = new Claim.Item[parcels.size()][];
         for (int p = 0; p < parcels.size(); p++) {
-            Seqs seqs = parcels.get(p).seqs();
+            SequenceRanges seqs = parcels.get(p).seqs();
             int size = 0;
             for (int r = 0; r < seqs.runs(); r++) {
                 runs.add(new Run(seqs.start(r), seqs.end(r), p, size));
@@ -112,7 +112,7 @@ final class ParcelReader {
     }
 
     /** Reads the first seven columns, which are the same in a claim. */
-    static Claim.Item item(ResultSet row, Parcel parcel) throws SQLException {
+    static Claim.Item item(ResultSet row, Batch parcel) throws SQLException {
         return new Claim.Item(
                 row.getLong(1),
                 new Message<>(

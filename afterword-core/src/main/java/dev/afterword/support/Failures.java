@@ -1,4 +1,4 @@
-package dev.afterword.internal.shared;
+package dev.afterword.support;
 
 import static java.util.Objects.requireNonNull;
 

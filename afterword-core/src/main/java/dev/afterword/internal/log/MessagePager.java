@@ -1,7 +1,7 @@
 package dev.afterword.internal.log;
 
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.admin.Filter;
+import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Sql;
 import java.time.Instant;
 import java.util.Collections;
@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Walks through dead letters or receipts, oldest first and without locks, and hands out their messages' numbers. */
-final class Picker {
+final class MessagePager {
     private static final int PAGE = 2000;
 
     private static final String DEAD = """
@@ -39,7 +39,7 @@ final class Picker {
     private PrimitiveIterator.OfLong members = LongStream.empty().iterator();
     private Group last = new Group(Instant.EPOCH, 0, "{}");
 
-    private Picker(Function<Group, List<Group>> pages) {
+    private MessagePager(Function<Group, List<Group>> pages) {
         this.pages = pages;
     }
 
@@ -49,19 +49,19 @@ final class Picker {
     /** A message that was asked for by its id. */
     record Named(long seq, UUID id, Instant stagedAt) {}
 
-    static Picker of(AdminSql sql, Selection selection) {
+    static MessagePager of(AdminSql sql, Selection selection) {
         if (selection.ids().isEmpty()) {
             return selection.sent()
                     ? paged(sql, SETTLED, LogFilters.sent(selection))
                     : paged(sql, DEAD, LogFilters.dead(selection));
         }
-        var picker = new Picker(after -> List.of());
+        var picker = new MessagePager(after -> List.of());
         picker.members = named(sql, selection).stream().mapToLong(Named::seq).iterator();
         return picker;
     }
 
     /** All of a queue that was sent or discarded before this time. */
-    static Picker settledBefore(AdminSql sql, String queue, Instant time) {
+    static MessagePager settledBefore(AdminSql sql, String queue, Instant time) {
         return paged(
                 sql, SETTLED, Filter.where("true").and("r.queue = ?", queue).and("r.settled_at < ?", time));
     }
@@ -75,8 +75,8 @@ final class Picker {
                 filter);
     }
 
-    private static Picker paged(AdminSql sql, String statement, Filter filter) {
-        return new Picker(after -> sql.query(
+    private static MessagePager paged(AdminSql sql, String statement, Filter filter) {
+        return new MessagePager(after -> sql.query(
                 statement,
                 row -> new Group(Sql.instant(row, "at"), row.getLong("first"), row.getString("seqs")),
                 filter,
@@ -105,7 +105,7 @@ final class Picker {
         }
         if (page.hasNext()) {
             last = page.next();
-            Seqs seqs = Seqs.parse(last.seqs);
+            SequenceRanges seqs = SequenceRanges.parse(last.seqs);
             members = IntStream.range(0, seqs.runs())
                     .boxed()
                     .flatMapToLong(run -> LongStream.range(seqs.start(run), seqs.end(run)))

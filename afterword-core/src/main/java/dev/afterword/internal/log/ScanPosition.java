@@ -1,6 +1,6 @@
 package dev.afterword.internal.log;
 
-import dev.afterword.internal.store.Demand;
+import dev.afterword.internal.store.ClaimRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * that was ever settled, and a claim from the start would walk them all. A hint can hide a parcel that was slow to
  * commit or was handed back, so now and then a claim looks further back.
  */
-final class Hints {
+final class ScanPosition {
     private static final double SLACK_SECONDS = 0.25;
     private static final double FURTHER_SECONDS = 10;
     private static final long FURTHER_EVERY = Duration.ofSeconds(1).toNanos();
@@ -37,7 +37,7 @@ final class Hints {
     private boolean everywhere;
 
     /** For each queue, the epoch second from which to look. */
-    double[] take(List<Demand.Want> wants) {
+    double[] take(List<ClaimRequest.Want> wants) {
         long now = System.nanoTime();
         var from = new double[wants.size()];
         long rest = now - lastClaim > IDLE
@@ -64,7 +64,7 @@ final class Hints {
     }
 
     /** Notes the oldest ready parcel that a claim saw in each queue. A long seal's parcels are dated from its start. */
-    void update(List<Demand.Want> wants, Map<String, Instant> oldest, Instant now, boolean sealing) {
+    void update(List<ClaimRequest.Want> wants, Map<String, Instant> oldest, Instant now, boolean sealing) {
         sealedUpTo = sealing ? sealedUpTo : now;
         hints = new HashMap<>();
         wants.forEach(want -> hints.put(want.queue(), earlier(sealedUpTo, oldest.getOrDefault(want.queue(), now))));
@@ -74,7 +74,7 @@ final class Hints {
 
     /** A parcel this old may have become ready. Any thread may say so. */
     void lower(String queue, Instant time) {
-        lowered.merge(queue, time, Hints::earlier);
+        lowered.merge(queue, time, ScanPosition::earlier);
     }
 
     void forget() {

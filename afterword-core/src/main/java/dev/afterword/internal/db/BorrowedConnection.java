@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A borrowed connection. Closing rolls back what was not committed, and restores its settings. */
-final class Loan implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Loan.class);
+final class BorrowedConnection implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(BorrowedConnection.class);
     // What a standby answers to a write, and to a question about the WAL.
     private static final Set<String> STANDBY = Set.of("25006", "55000");
     private static final String ABORTED = "25P02";
@@ -20,7 +20,7 @@ final class Loan implements AutoCloseable {
     private boolean cameInAutoCommit;
     private int cameWithTimeout = -1;
 
-    Loan(DataSource source, boolean autoCommit, Duration patience) {
+    BorrowedConnection(DataSource source, boolean autoCommit, Duration patience) {
         try {
             connection = source.getConnection();
         } catch (SQLException e) {

@@ -1,4 +1,4 @@
-package dev.afterword.internal;
+package dev.afterword.support;
 
 /** Makes outside text safe to store and to log. */
 public final class Texts {

@@ -1,9 +1,9 @@
-package dev.afterword.internal.shared;
+package dev.afterword.destination;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.Message;
-import dev.afterword.internal.Texts;
+import dev.afterword.support.Texts;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.LinkedHashMap;

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Set;
 
 /** A user's transaction that commits only if the user's code has left it open, with no round trip to find that out. */
-public final class WholeTransaction {
+public final class GuardedTransaction {
     /** To be selected by the first statement. It lasts as long as the transaction. */
     public static final String MARK = "set_config('afterword_transaction.whole', 'on', true)";
 
@@ -16,10 +16,10 @@ public final class WholeTransaction {
     // The mark is empty or unknown, or a savepoint is gone.
     private static final Set<String> ENDED = Set.of("22P02", "42704", "3B001");
 
-    private WholeTransaction() {}
+    private GuardedTransaction() {}
 
     public static <R, X extends Exception> R run(Database database, SqlWork.Returning<R, X> work) throws X {
-        try (var loan = new Loan(database.source(), false, Duration.ZERO)) {
+        try (var loan = new BorrowedConnection(database.source(), false, Duration.ZERO)) {
             R result = work.run(loan.connection());
             try {
                 Sql.run(loan.connection(), COMMIT);

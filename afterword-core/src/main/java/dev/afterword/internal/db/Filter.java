@@ -1,4 +1,4 @@
-package dev.afterword.internal.admin;
+package dev.afterword.internal.db;
 
 import java.util.Arrays;
 import java.util.List;

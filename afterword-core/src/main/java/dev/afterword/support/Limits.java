@@ -1,4 +1,4 @@
-package dev.afterword.internal;
+package dev.afterword.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

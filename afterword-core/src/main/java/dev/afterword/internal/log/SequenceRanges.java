@@ -5,26 +5,26 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** A set of sequence numbers as sorted runs, which PostgreSQL calls an {@code int8multirange}. */
-final class Seqs {
+final class SequenceRanges {
     /** The start of each run, then its end, which is not in it. */
     private final long[] bounds;
 
-    private Seqs(long[] bounds) {
+    private SequenceRanges(long[] bounds) {
         this.bounds = bounds;
     }
 
     /** Reads the server's form, such as <code>{[1,4),[7,8)}</code>. */
-    static Seqs parse(String multirange) {
+    static SequenceRanges parse(String multirange) {
         var bounds = LongStream.builder();
         for (int open = multirange.indexOf('['); open >= 0; open = multirange.indexOf('[', open + 1)) {
             int comma = multirange.indexOf(',', open);
             bounds.add(Long.parseLong(multirange, open + 1, comma, 10));
             bounds.add(Long.parseLong(multirange, comma + 1, multirange.indexOf(')', comma), 10));
         }
-        return new Seqs(bounds.build().toArray());
+        return new SequenceRanges(bounds.build().toArray());
     }
 
-    static Seqs of(LongStream numbers) {
+    static SequenceRanges of(LongStream numbers) {
         long[] sorted = numbers.sorted().toArray();
         var bounds = LongStream.builder();
         for (int i = 0; i < sorted.length; i++) {
@@ -34,7 +34,7 @@ final class Seqs {
             }
             bounds.add(sorted[i] + 1);
         }
-        return new Seqs(bounds.build().toArray());
+        return new SequenceRanges(bounds.build().toArray());
     }
 
     int runs() {

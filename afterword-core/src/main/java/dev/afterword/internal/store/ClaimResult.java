@@ -12,5 +12,5 @@ import java.util.Set;
  * @param arrivals how many new messages the pass noticed, in any queue and sealed by any relay
  * @param more whether the store has work of its own left, and asks for another pass soon
  */
-public record Harvest(
+public record ClaimResult(
         List<Claim> claims, Set<String> paused, Map<String, Duration> nextDue, int arrivals, boolean more) {}

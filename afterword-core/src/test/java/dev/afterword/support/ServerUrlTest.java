@@ -1,4 +1,4 @@
-package dev.afterword.internal.shared;
+package dev.afterword.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;

@@ -1,7 +1,5 @@
-package dev.afterword.internal.shared;
+package dev.afterword.support;
 
-import dev.afterword.internal.Limits;
-import dev.afterword.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
