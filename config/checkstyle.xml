@@ -26,7 +26,7 @@
     <module name="FallThrough"/>
     <module name="IllegalImport">
       <property name="regexp" value="true"/>
-      <property name="illegalPkgs" value="dev\.afterword\.internal(?!\.shared).*"/>
+      <property name="illegalPkgs" value="dev\.afterword\.internal.*"/>
     </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>

@@ -1,8 +1,8 @@
 @import dev.afterword.admin.Admin
 @import java.util.List
-@param Visit visit
+@param Request request
 @param List<Admin.Action> actions
-@template.layout(visit = visit, title = "Activity", tab = "activity", content = @`
+@template.layout(request = request, title = "Activity", tab = "activity", content = @`
     <div class="bar"><h1>Activity</h1></div>
     <section class="card">
         @if(actions.isEmpty())
@@ -13,10 +13,10 @@
                 <tbody>
                 @for(var action : actions)
                     <tr>
-                        <th scope="row" class="time">${Show.time(action.at())}</th>
+                        <th scope="row" class="time">${Formats.time(action.at())}</th>
                         <td data-label="Who">${action.operator()}</td>
                         <td data-label="Did">${action.action()}</td>
-                        <td data-label="Messages" class="n">${action.messages() == 0 ? "–" : Show.number(action.messages())}</td>
+                        <td data-label="Messages" class="n">${action.messages() == 0 ? "–" : Formats.number(action.messages())}</td>
                         <td class="wide">${action.target()}</td>
                     </tr>
                 @endfor

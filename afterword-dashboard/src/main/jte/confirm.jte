@@ -1,15 +1,15 @@
 @import dev.afterword.admin.Admin
 @import dev.afterword.admin.Selection
-@param Visit visit
+@param Request request
 @param DeadLetters.Deed deed
 @param Selection selection
 @param Admin.Result count
-@template.layout(visit = visit, title = deed.verb, tab = "dead", content = @`
+@template.layout(request = request, title = deed.verb, tab = "dead", content = @`
     <form class="card stack narrow" method="post" action="/apply">
-        <h1>${deed.verb} ${Show.count(count.messages(), selection.sent() ? "sent message" : "dead letter")}@if(count.jobs() > 0) and ${Show.count(count.jobs(), "failed job")}@endif?</h1>
+        <h1>${deed.verb} ${Formats.count(count.messages(), selection.sent() ? "sent message" : "dead letter")}@if(count.jobs() > 0) and ${Formats.count(count.jobs(), "failed job")}@endif?</h1>
         <p class="muted">Selected: ${selection.toString()}</p>
         @if(!count.skipped().isEmpty())
-            <p class="notice warn">Left alone: ${Show.count(count.skipped().size(), "message")} (${count.skipped().values().iterator().next()}).</p>
+            <p class="notice warn">Left alone: ${Formats.count(count.skipped().size(), "message")} (${count.skipped().values().iterator().next()}).</p>
         @endif
         <p>
             @if(deed == DeadLetters.Deed.DISCARD)
@@ -21,7 +21,7 @@
                 They are sent again with fresh attempts and the same ids, so a receiver can tell a repeat.
             @endif
         </p>
-        <input type="hidden" name="csrf" value="${visit.csrf()}">
+        <input type="hidden" name="csrf" value="${request.csrf()}">
         <input type="hidden" name="deed" value="${deed}">
         @if(selection.sent())<input type="hidden" name="sent" value="1">@endif
         @if(selection.ids().isEmpty())
@@ -39,7 +39,7 @@
         @endif
         @if(count.olderThanInboxMemory() > 0)
             <label class="notice warn tick"><input type="checkbox" name="beyond-inbox-memory" required>
-                Include the ${Show.number(count.olderThanInboxMemory())} older than the inbox's memory. A receiver may act on them a second time.</label>
+                Include the ${Formats.number(count.olderThanInboxMemory())} older than the inbox's memory. A receiver may act on them a second time.</label>
         @endif
         <p>
             <button class="${deed == DeadLetters.Deed.DISCARD ? "danger" : "primary"}" disabled="${count.messages() + count.jobs() == 0}">${deed.verb}</button>

@@ -3,28 +3,28 @@
 @import dev.afterword.destination.Downstream
 @import java.util.List
 @import java.util.Map
-@param Visit visit
+@param Request request
 @param Selection selection
 @param StoredMessage.Page page
 @param List<StoredMessage.Cause> causes
 @param Map<String, List<Downstream.FailedJob>> jobs = Map.of()
 @param String jobsError = null
-@template.layout(visit = visit, title = "Dead letters", tab = "dead", content = @`
+@template.layout(request = request, title = "Dead letters", tab = "dead", content = @`
     !{boolean filtered = !selection.equals(Selection.deadLetters());}
     <div class="bar">
         <h1>Dead letters</h1>
         @if(!page.messages().isEmpty() || !jobs.isEmpty())
-            <a class="button primary" href="${Show.link("/confirm?deed=replay&all=1", selection)}">Replay all${filtered ? " that match" : ""}…</a>
+            <a class="button primary" href="${Formats.link("/confirm?deed=replay&all=1", selection)}">Replay all${filtered ? " that match" : ""}…</a>
         @endif
         @if(!page.messages().isEmpty())
-            <a class="button" href="${Show.link("/confirm?deed=discard&all=1", selection)}">Discard all${filtered ? " that match" : ""}…</a>
+            <a class="button" href="${Formats.link("/confirm?deed=discard&all=1", selection)}">Discard all${filtered ? " that match" : ""}…</a>
         @endif
     </div>
     <form class="card filters" action="/dead">
         <label>Queue <input name="queue" value="${selection.queue()}" placeholder="Any"></label>
         <label>Cause <input name="cause" value="${selection.cause()}" placeholder="Any, or such as 500"></label>
-        <label>Died since <input type="datetime-local" step="1" name="since" value="${Show.time(selection.since())}"></label>
-        <label>Until <input type="datetime-local" step="1" name="until" value="${Show.time(selection.until())}"></label>
+        <label>Died since <input type="datetime-local" step="1" name="since" value="${Formats.time(selection.since())}"></label>
+        <label>Until <input type="datetime-local" step="1" name="until" value="${Formats.time(selection.until())}"></label>
         <div><button>Filter</button> @if(filtered)<a class="button quiet" href="/dead">Clear</a>@endif</div>
     </form>
     @if(!causes.isEmpty())
@@ -36,11 +36,11 @@
                 @for(var cause : causes)
                     <tr>
                         <%-- An empty field filters nothing, so its link would select other groups too. --%>
-                        <th scope="row">@if(cause.cause().isEmpty() || cause.queue().isEmpty())${cause.cause().isEmpty() ? "(no text)" : cause.cause()}@else<a href="${Show.link("/dead", selection.inQueue(cause.queue()).withCause(cause.cause()))}">${cause.cause()}</a>@endif</th>
+                        <th scope="row">@if(cause.cause().isEmpty() || cause.queue().isEmpty())${cause.cause().isEmpty() ? "(no text)" : cause.cause()}@else<a href="${Formats.link("/dead", selection.inQueue(cause.queue()).withCause(cause.cause()))}">${cause.cause()}</a>@endif</th>
                         <td data-label="Queue">${cause.queue()}</td>
-                        <td data-label="Count" class="n strong">${Show.number(cause.count())}</td>
+                        <td data-label="Count" class="n strong">${Formats.number(cause.count())}</td>
                         <td class="wide"><code class="snippet">${cause.example()}</code></td>
-                        <td data-label="Latest" class="time">${Show.time(cause.last())}</td>
+                        <td data-label="Latest" class="time">${Formats.time(cause.last())}</td>
                     </tr>
                 @endfor
                 </tbody>
@@ -66,7 +66,7 @@
                         <td data-label="Attempts" class="n">${message.attempts()}</td>
                         <td data-label="Status" class="n">${message.lastStatusCode()}</td>
                         <td class="wide"><code class="snippet">${message.error()}</code></td>
-                        <td data-label="Died" class="time">${Show.time(message.finishedAt())}</td>
+                        <td data-label="Died" class="time">${Formats.time(message.finishedAt())}</td>
                     </tr>
                 @endfor
                 </tbody>
@@ -74,8 +74,8 @@
         </form>
     @endif
     <nav class="bar" aria-label="More dead letters">
-        @if(visit.field("after") != null)<a class="button" href="${Show.link("/dead", selection)}">Newest</a>@endif
-        @if(page.next() != null)<a class="button" rel="next" href="${Show.link(Show.link("/dead", selection), "after", page.next())}">Older</a>@endif
+        @if(request.field("after") != null)<a class="button" href="${Formats.link("/dead", selection)}">Newest</a>@endif
+        @if(page.next() != null)<a class="button" rel="next" href="${Formats.link(Formats.link("/dead", selection), "after", page.next())}">Older</a>@endif
     </nav>
     @if(jobsError != null)
         <p class="notice warn">The failed jobs behind a destination cannot be read: ${jobsError}</p>
@@ -88,10 +88,10 @@
                 <tbody>
                 @for(var job : entry.getValue())
                     <tr>
-                        <th scope="row"><a class="id" href="${Show.link("/messages", "q", job.id())}">${job.id()}</a></th>
+                        <th scope="row"><a class="id" href="${Formats.link("/messages", "q", job.id())}">${job.id()}</a></th>
                         <td data-label="Attempts" class="n">${job.attempts()}</td>
                         <td class="wide"><code class="snippet">${job.error()}</code></td>
-                        <td data-label="Failed" class="time">${Show.time(job.failedAt())}</td>
+                        <td data-label="Failed" class="time">${Formats.time(job.failedAt())}</td>
                     </tr>
                 @endfor
                 </tbody>

@@ -1,8 +1,8 @@
-@param Visit visit
+@param Request request
 @param String title
 @param String text
 @param boolean outage
-@template.layout(visit = visit, title = title, content = @`
+@template.layout(request = request, title = title, content = @`
     <section class="card stack narrow">
         <h1>${title}</h1>
         <p id="problem" class="notice ${outage ? "bad" : "warn"}">${text}</p>
@@ -11,8 +11,8 @@
                 <code>afterword doctor</code> checks the connection, the schema and the rights.</p>
         @endif
         <p>
-            @if(outage && visit.reads())
-                <a class="button" href="${visit.here()}">Try again</a>
+            @if(outage && request.reads())
+                <a class="button" href="${request.here()}">Try again</a>
             @else
                 <a class="button" href="/">Go to the overview</a>
             @endif

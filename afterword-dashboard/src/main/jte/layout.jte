@@ -1,5 +1,5 @@
 @import gg.jte.Content
-@param Visit visit
+@param Request request
 @param String title
 @param String tab = ""
 @param Content content
@@ -26,7 +26,7 @@
         <input type="search" name="q" placeholder="Find a message by id or key" aria-label="Message id or key" required>
     </form>
     <form action="/sign-out" method="post">
-        <input type="hidden" name="csrf" value="${visit.csrf()}">
+        <input type="hidden" name="csrf" value="${request.csrf()}">
         <button class="quiet">Sign out</button>
     </form>
 </header>

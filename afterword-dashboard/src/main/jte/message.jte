@@ -1,8 +1,8 @@
 @import dev.afterword.admin.StoredMessage
 @import java.util.TreeMap
-@param Visit visit
+@param Request request
 @param StoredMessage.Details details
-@template.layout(visit = visit, title = "Message", content = @`
+@template.layout(request = request, title = "Message", content = @`
     !{var message = details.message();}
     !{boolean dead = message.status() == StoredMessage.State.FAILED;}
     !{boolean sent = message.status() == StoredMessage.State.COMPLETED;}
@@ -20,9 +20,9 @@
     <dl class="card facts">
         <div><dt>Queue</dt><dd>${message.queue()}</dd></div>
         @if(message.key() != null)
-            <div><dt>Key</dt><dd><a href="${Show.link("/messages", "q", message.key())}">${message.key()}</a></dd></div>
+            <div><dt>Key</dt><dd><a href="${Formats.link("/messages", "q", message.key())}">${message.key()}</a></dd></div>
         @endif
-        <div><dt>Staged</dt><dd>${Show.time(message.stagedAt())}</dd></div>
+        <div><dt>Staged</dt><dd>${Formats.time(message.stagedAt())}</dd></div>
         <div><dt>Priority</dt><dd>${message.priority()}</dd></div>
         <div><dt>Attempts</dt><dd>${message.attempts()}</dd></div>
         @if(details.behind() != null)
@@ -30,8 +30,8 @@
         @endif
     </dl>
     <section class="card">
-        <h2>Payload <span class="muted">${details.content().contentType()}, ${Show.bytes(details.content().payload().length)}</span></h2>
-        <pre id="payload" tabindex="0">${Show.payload(details.content().payload())}</pre>
+        <h2>Payload <span class="muted">${details.content().contentType()}, ${Formats.bytes(details.content().payload().length)}</span></h2>
+        <pre id="payload" tabindex="0">${Formats.payload(details.content().payload())}</pre>
     </section>
     @if(!details.content().headers().isEmpty())
         <section class="card">
@@ -51,7 +51,7 @@
                 <tbody>
                 @for(var failure : details.failures())
                     <tr>
-                        <th scope="row" class="time">${Show.time(failure.at())}</th>
+                        <th scope="row" class="time">${Formats.time(failure.at())}</th>
                         <td data-label="Attempt" class="n">${failure.attempt()}</td>
                         <td data-label="Status" class="n">${failure.statusCode()}</td>
                         <td class="wide"><code>${failure.error()}</code></td>

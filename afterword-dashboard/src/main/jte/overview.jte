@@ -2,17 +2,17 @@
 @import dev.afterword.admin.Status
 @import java.time.Duration
 @import java.util.List
-@param Visit visit
+@param Request request
 @param Status status
 @param List<Status.QueueStatus> queues
-@template.layout(visit = visit, title = "Overview", tab = "overview", content = @`
+@template.layout(request = request, title = "Overview", tab = "overview", content = @`
     <h1 class="unseen">Overview</h1>
     <div id="live" hx-get="/" hx-trigger="every 3s" hx-select="#live" hx-select-oob="#relays" hx-swap="outerHTML">
         <dl class="tiles">
-            <div><dt>Worst lag</dt><dd class="${Show.tone(status.lag())}">${Durations.format(status.lag())}</dd></div>
-            <div><dt>Backlog</dt><dd>${Show.number(queues.stream().mapToLong(Status.QueueStatus::backlog).sum())}</dd></div>
-            <div><dt>Delivered</dt><dd>${Show.rate(queues.stream().mapToLong(Status.QueueStatus::sentLastMinute).sum())}</dd></div>
-            <div><dt>Dead letters</dt><dd><a id="all-dead" class="${Show.tone(status.dead())}" href="/dead">${Show.number(status.dead())}</a></dd></div>
+            <div><dt>Worst lag</dt><dd class="${Formats.tone(status.lag())}">${Durations.format(status.lag())}</dd></div>
+            <div><dt>Backlog</dt><dd>${Formats.number(queues.stream().mapToLong(Status.QueueStatus::backlog).sum())}</dd></div>
+            <div><dt>Delivered</dt><dd>${Formats.rate(queues.stream().mapToLong(Status.QueueStatus::sentLastMinute).sum())}</dd></div>
+            <div><dt>Dead letters</dt><dd><a id="all-dead" class="${Formats.tone(status.dead())}" href="/dead">${Formats.number(status.dead())}</a></dd></div>
         </dl>
         <section class="card">
             <h2>Queues</h2>
@@ -28,7 +28,7 @@
                     </thead>
                     <tbody>
                     @for(var queue : queues)
-                        @template.queue(visit = visit, queue = queue, canPause = status.relaysKnown())
+                        @template.queue(request = request, queue = queue, canPause = status.relaysKnown())
                     @endfor
                     </tbody>
                 </table>
@@ -83,8 +83,8 @@
                 @for(var slot : status.slots())
                     <tr>
                         <th scope="row">${slot.name()}</th>
-                        <td data-label="Lag" class="n ${Show.tone(slot.lag())}">${Durations.format(slot.lag())}</td>
-                        <td data-label="WAL kept" class="n">${Show.bytes(slot.retainedBytes())}</td>
+                        <td data-label="Lag" class="n ${Formats.tone(slot.lag())}">${Durations.format(slot.lag())}</td>
+                        <td data-label="WAL kept" class="n">${Formats.bytes(slot.retainedBytes())}</td>
                         <td class="wide"><span class="pill ${slot.active() ? "good" : "bad"}">${slot.active() ? "being read" : "no reader"}</span> <small class="bad">${slot.problem()}</small></td>
                     </tr>
                 @endfor

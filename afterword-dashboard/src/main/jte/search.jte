@@ -1,9 +1,9 @@
 @import dev.afterword.admin.StoredMessage
 @import java.util.List
-@param Visit visit
+@param Request request
 @param String text
 @param List<StoredMessage> found
-@template.layout(visit = visit, title = "Search", content = @`
+@template.layout(request = request, title = "Search", content = @`
     <div class="bar"><h1>Messages for “${text}”</h1></div>
     <section class="card">
         @if(found.isEmpty())
@@ -20,7 +20,7 @@
                         <td data-label="Status">@template.state(state = message.status())</td>
                         <td data-label="Attempts" class="n">${message.attempts()}</td>
                         <td class="wide"><code class="snippet">${message.error()}</code></td>
-                        <td data-label="Staged" class="time">${Show.time(message.stagedAt())}</td>
+                        <td data-label="Staged" class="time">${Formats.time(message.stagedAt())}</td>
                     </tr>
                 @endfor
                 </tbody>

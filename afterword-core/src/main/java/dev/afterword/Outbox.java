@@ -3,6 +3,7 @@ package dev.afterword;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.internal.admin.DefaultAdmin;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.log.LogStore;
@@ -132,7 +133,7 @@ public final class Outbox {
     }
 
     public Admin admin() {
-        return store.admin();
+        return new DefaultAdmin(database, store);
     }
 
     /** Settings of an outbox. */

@@ -10,7 +10,6 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
-import dev.afterword.internal.shared.Watch;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -180,14 +179,14 @@ class StatusTest {
     void keepsOneSampleForEachStepHoweverManyRemember() {
         a.sent(120);
         Status status = admin.status();
-        Watch.of(admin).remember(status);
-        Watch.of(f.outbox.admin()).remember(status);
+        admin.monitor().remember(status);
+        f.outbox.admin().monitor().remember(status);
 
-        assertThat(Watch.of(admin).history(null, Duration.ofHours(1)))
+        assertThat(admin.monitor().history(null, Duration.ofHours(1)))
                 .singleElement()
                 .extracting("sentPerSecond")
                 .isEqualTo(2.0);
-        assertThat(Watch.of(admin).history("idle", Duration.ofHours(1)))
+        assertThat(admin.monitor().history("idle", Duration.ofHours(1)))
                 .singleElement()
                 .extracting("sentPerSecond")
                 .isEqualTo(0.0);
@@ -196,9 +195,9 @@ class StatusTest {
     @Test
     void anAlertIsAnnouncedOnceAndAgainIfTheAnnouncementFailed() {
         var announced = new AtomicInteger();
-        assertThat(Watch.of(admin).alert("lag", false, announced::incrementAndGet))
+        assertThat(admin.monitor().alert("lag", false, announced::incrementAndGet))
                 .isFalse();
-        assertThatThrownBy(() -> Watch.of(admin).alert("lag", true, () -> {
+        assertThatThrownBy(() -> admin.monitor().alert("lag", true, () -> {
                     throw new IllegalStateException("chat is down");
                 }))
                 .hasMessage("chat is down");
@@ -206,8 +205,8 @@ class StatusTest {
         for (boolean firing : new boolean[] {true, false}) {
             IntStream.range(0, 8)
                     .parallel()
-                    .forEach(i -> Watch.of(f.outbox.admin()).alert("lag", firing, announced::incrementAndGet));
-            assertThat(Watch.of(admin).firingAlerts().contains("lag")).isEqualTo(firing);
+                    .forEach(i -> f.outbox.admin().monitor().alert("lag", firing, announced::incrementAndGet));
+            assertThat(admin.monitor().firingAlerts().contains("lag")).isEqualTo(firing);
         }
 
         assertThat(announced).hasValue(2);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.admin.Admin;
-import dev.afterword.internal.shared.Watch;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,13 +34,13 @@ class TableAloneTest {
 
     @Test
     void chartsAndAlertsAreKeptInTheProcess() {
-        Watch.of(admin).remember(admin.status());
+        admin.monitor().remember(admin.status());
         var announced = new AtomicInteger();
         Stream.of(false, true, true, false, false)
-                .forEach(firing -> Watch.of(admin.as("ada")).alert("lag", firing, announced::incrementAndGet));
+                .forEach(firing -> admin.as("ada").monitor().alert("lag", firing, announced::incrementAndGet));
 
         assertThat(announced).hasValue(2);
-        assertThat(Watch.of(admin).history(null, Duration.ofHours(1))).hasSize(1);
+        assertThat(admin.monitor().history(null, Duration.ofHours(1))).hasSize(1);
         assertThat(t.db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
     }
 

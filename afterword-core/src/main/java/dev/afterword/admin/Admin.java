@@ -95,6 +95,9 @@ public interface Admin {
     /** Who replayed, discarded, paused or resumed what, newest first. */
     List<Action> actions(int limit);
 
+    /** The charts and alerts that dashboards share. */
+    Monitor monitor();
+
     /** Checks the installation; it sends no message. The worst findings come first. */
     List<Finding> doctor();
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Status;
-import dev.afterword.internal.shared.Watch;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
@@ -69,7 +68,7 @@ public final class Alerts implements AutoCloseable {
         unreadSince = Objects.requireNonNullElse(unreadSince, System.nanoTime());
         try {
             // In this order, figures from before another watcher's announcement cannot take it back.
-            firing = Watch.of(admin).firingAlerts();
+            firing = admin.monitor().firingAlerts();
             status = admin.status();
         } catch (AfterwordException e) {
             blindAfter(thresholds.maxLag(), e.getMessage());
@@ -78,7 +77,7 @@ public final class Alerts implements AutoCloseable {
         unreadSince = null;
         announceBlind(false, "The outbox's database can be read again.");
         for (Thresholds.Change change : thresholds.changes(status, firing)) {
-            Watch.of(admin).alert(change.name(), change.firing(), () -> hook.post(change));
+            admin.monitor().alert(change.name(), change.firing(), () -> hook.post(change));
         }
     }
 

@@ -7,7 +7,6 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
 import dev.afterword.dashboard.internal.Site;
-import dev.afterword.internal.shared.Watch;
 import dev.afterword.support.Failures;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
@@ -63,7 +62,7 @@ public final class Dashboard implements AutoCloseable {
                 : new Ticker(
                         "afterword-sampler",
                         SAMPLE_EVERY,
-                        () -> Watch.of(admin).remember(admin.status()),
+                        () -> admin.monitor().remember(admin.status()),
                         problem -> LOG.warn("The charts are not being kept: {}", problem));
     }
 

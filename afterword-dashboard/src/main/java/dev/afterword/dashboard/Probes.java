@@ -3,7 +3,6 @@ package dev.afterword.dashboard;
 import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
-import dev.afterword.internal.shared.Watch;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.function.Supplier;
@@ -43,7 +42,7 @@ record Probes(
 
     private boolean databaseAnswers() {
         try {
-            Watch.of(admin).firingAlerts();
+            admin.monitor().firingAlerts();
             return true;
         } catch (AfterwordException e) {
             return false;

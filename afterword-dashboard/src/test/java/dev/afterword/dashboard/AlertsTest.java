@@ -9,7 +9,6 @@ import dev.afterword.Capture;
 import dev.afterword.Outcome;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
-import dev.afterword.internal.shared.Watch;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -63,7 +62,7 @@ class AlertsTest {
 
     private void awaitFiring(int count) {
         await().during(Duration.ofMillis(600))
-                .until(() -> Watch.of(shop.admin).firingAlerts().size() == count);
+                .until(() -> shop.admin.monitor().firingAlerts().size() == count);
     }
 
     @Test

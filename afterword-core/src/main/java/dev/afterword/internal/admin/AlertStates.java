@@ -23,15 +23,15 @@ final class AlertStates {
     private static final String QUIET = "delete from afterword.alert where store = ? and name = ?";
     private static final String LIST = "select name from afterword.alert where store = ? and firing";
 
-    private final Scope scope;
+    private final AdminContext context;
     private final Set<String> own = ConcurrentHashMap.newKeySet();
 
-    AlertStates(Scope scope) {
-        this.scope = scope;
+    AlertStates(AdminContext context) {
+        this.context = context;
     }
 
     boolean announce(String name, boolean firing, Runnable notification) {
-        if (!scope.hasSchema()) {
+        if (!context.hasSchema()) {
             return announceAlone(name, firing, notification);
         }
         if (run(firing ? CLAIM_FIRING : CLAIM_RECOVERY, name) == 0) {
@@ -49,7 +49,7 @@ final class AlertStates {
 
     Set<String> firing() {
         return Set.copyOf(
-                scope.hasSchema() ? scope.database().query(LIST, row -> row.getString(1), scope.name()) : own);
+                context.hasSchema() ? context.database().query(LIST, row -> row.getString(1), context.name()) : own);
     }
 
     private synchronized boolean announceAlone(String name, boolean firing, Runnable notification) {
@@ -61,7 +61,7 @@ final class AlertStates {
     }
 
     private long run(String sql, String name) {
-        Database database = scope.database();
-        return database.transaction(tx -> Sql.run(tx, database.sql(sql), scope.name(), name));
+        Database database = context.database();
+        return database.transaction(tx -> Sql.run(tx, database.sql(sql), context.name(), name));
     }
 }

@@ -6,6 +6,7 @@ import dev.afterword.admin.Status;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.schema.Rights;
 import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,23 +24,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Checks an installation. A check that cannot run is a finding, and the others still do. */
-record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMemory) {
-    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(20);
+record Doctor(AdminContext context, Destinations destinations, Supplier<Duration> inboxMemory) {
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(20);
     private static final int PROBES_AT_ONCE = 32;
 
     List<Finding> examine() {
         try {
-            scope.now();
+            context.now();
         } catch (AfterwordException e) {
             return List.of(Finding.problem(
                     "database",
                     "The database cannot be reached: " + e.getMessage(),
                     "Check the URL, the password and that the server runs."));
         }
-        var server = new ServerChecks(scope.database());
+        var server = new ServerChecks(context.database());
         var findings = new ArrayList<>(guarded("schema", this::schema));
         if (findings.get(0).level() != Finding.Level.PROBLEM) {
-            findings.addAll(guarded("store", scope.messages()::doctor));
+            findings.addAll(guarded("store", context.messages()::doctor));
             findings.addAll(guarded("queues", this::queues));
             findings.addAll(guarded("inbox", this::inbox));
         }
@@ -63,13 +64,13 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
 
     private List<Finding> schema() {
         try {
-            scope.messages().check();
+            context.messages().check();
         } catch (AfterwordException e) {
             if (Database.stateOf(e).equals("42501")) {
                 return List.of(Finding.problem(
                         "rights",
                         "This role cannot read the store: " + e.getMessage(),
-                        Rights.grants(scope.database())));
+                        Rights.grants(context.database())));
             }
             // The store's own words end with the remedy.
             String text = String.valueOf(e.getMessage());
@@ -80,20 +81,20 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
                             : Finding.problem("schema", text.substring(0, end + 1), text.substring(end + 2)));
         }
         return List.of(
-                scope.hasSchema()
+                context.hasSchema()
                         ? Finding.ok(
                                 "schema",
-                                "The schema " + scope.database().schema() + " is at version "
-                                        + Migrations.OUTBOX.installed(scope.database()) + ".")
+                                "The schema " + context.database().schema() + " is at version "
+                                        + Migrations.OUTBOX.installed(context.database()) + ".")
                         : Finding.warning(
                                 "schema",
-                                "The table " + scope.name() + " is usable, but without Afterword's schema there"
+                                "The table " + context.name() + " is usable, but without Afterword's schema there"
                                         + " are no pauses, no list of relays and no record of replays.",
                                 Migrations.REMEDY));
     }
 
     private List<Finding> queues() {
-        Status status = StatusReader.read(scope, destinations);
+        Status status = StatusReader.read(context, destinations);
         var findings = new ArrayList<Finding>();
         status.queues().forEach(queue -> findings.addAll(queue(queue)));
         if (findings.isEmpty()) {
@@ -164,7 +165,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
     private List<Finding> inbox() {
         Duration memory = inboxMemory.get();
         Duration retention =
-                scope.fleet().longestRetention().orElse(scope.store().defaultRetention());
+                context.liveRelays().longestRetention().orElse(context.store().defaultRetention());
         String text = "The inbox remembers ids for " + Durations.format(memory) + ", and sent messages are kept "
                 + (retention == null ? "until you prune them" : "for " + Durations.format(retention));
         return List.of(
@@ -187,7 +188,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
                                 return queue;
                             })
                             .toList(),
-                    PROBE_PATIENCE.toSeconds(),
+                    PROBE_TIMEOUT.toSeconds(),
                     TimeUnit.SECONDS);
             var findings = new ArrayList<Finding>();
             for (int i = 0; i < queues.size(); i++) {
@@ -209,7 +210,7 @@ record Doctor(Scope scope, Destinations destinations, Supplier<Duration> inboxMe
         } catch (ExecutionException e) {
             error = Destinations.describe(Objects.requireNonNullElse(e.getCause(), e));
         } catch (CancellationException e) {
-            error = "no answer in " + Durations.format(PROBE_PATIENCE);
+            error = "no answer in " + Durations.format(PROBE_TIMEOUT);
         }
         return Finding.problem(
                 "destination",

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers "why is this not delivered?" in one sentence. */
-record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now, Downstream.@Nullable FailedJob job) {
+record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, Downstream.@Nullable FailedJob job) {
     private static final int ERROR_CHARACTERS = 200;
 
     String sentence() {
@@ -46,7 +46,7 @@ record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now, Downstream.
         List<String> reasons = Stream.concat(own.stream(), obstacles()).toList();
         String queue = found.message().queue();
         return reasons.isEmpty()
-                ? fleet.rate(queue)
+                ? live.rate(queue)
                         .map(rate -> "it waits its turn, as " + queue + " is rate-limited to " + rate)
                         .orElse(otherwise)
                 : String.join("; ", reasons);
@@ -83,11 +83,11 @@ record Explanation(StoreAdmin.Found found, Fleet fleet, Instant now, Downstream.
     private Stream<String> obstacles() {
         String queue = found.message().queue();
         return Stream.of(
-                        Optional.ofNullable(fleet.pauses().get(queue))
+                        Optional.ofNullable(live.pauses().get(queue))
                                 .map(pause -> "the queue " + queue + " was paused at " + time(pause.at()) + " by "
                                         + brief(pause.by())),
-                        Optional.of("no live relay serves the queue " + queue).filter(text -> !fleet.serves(queue)),
-                        fleet.breaker(queue)
+                        Optional.of("no live relay serves the queue " + queue).filter(text -> !live.serves(queue)),
+                        live.breaker(queue)
                                 .map(error -> "the breaker of " + queue
                                         + " is open, as its destination cannot be reached (" + brief(error) + ")"))
                 .flatMap(Optional::stream);

@@ -18,20 +18,20 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes what was sent or discarded long enough ago. */
-record Pruning(Scope scope, @Nullable Archiver archiver) {
+public record Pruning(AdminContext context, @Nullable Archiver archiver) {
     long everyQueue(Duration age, LongConsumer progress) {
         Instant before = begin(age);
-        return prune(before, scope.messages().prunable(before), progress);
+        return prune(before, context.messages().prunable(before), progress);
     }
 
     /** One service's retention must not cut another's history short, so each queue is kept for whoever serves it. */
-    long served(Collection<String> routes, Duration retention) {
+    public long served(Collection<String> routes, Duration retention) {
         Instant before = begin(retention);
-        Fleet fleet = scope.fleet();
+        LiveRelays live = context.liveRelays();
         var queuesByAge = new HashMap<Duration, List<String>>();
-        for (String queue : scope.messages().prunable(before)) {
+        for (String queue : context.messages().prunable(before)) {
             if (RoutePatterns.routeOf(queue, routes).isPresent()) {
-                Duration age = Collections.max(List.of(retention, fleet.retention(queue)));
+                Duration age = Collections.max(List.of(retention, live.retention(queue)));
                 queuesByAge.computeIfAbsent(age, same -> new ArrayList<>()).add(queue);
             }
         }
@@ -44,20 +44,20 @@ record Pruning(Scope scope, @Nullable Archiver archiver) {
         if (!age.isZero()) {
             Limits.checkPositive("The age", age);
         }
-        scope.messages().check();
-        if (scope.hasSchema()) {
-            scope.shared().tidy();
+        context.messages().check();
+        if (context.hasSchema()) {
+            context.shared().tidy();
         }
-        new Pace(null, done -> {}).run(scope.messages().tidy(), Long.MAX_VALUE);
-        return scope.now().minus(age);
+        new StepRunner(null, done -> {}).run(context.messages().tidy(), Long.MAX_VALUE);
+        return context.now().minus(age);
     }
 
     private long prune(Instant before, List<String> queues, LongConsumer progress) {
         return queues.isEmpty()
                 ? 0
-                : new Pace(null, progress)
+                : new StepRunner(null, progress)
                         .run(
-                                scope.messages().prune(before, queues, archiver == null ? null : this::archive),
+                                context.messages().prune(before, queues, archiver == null ? null : this::archive),
                                 Long.MAX_VALUE);
     }
 

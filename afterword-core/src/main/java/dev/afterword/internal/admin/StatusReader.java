@@ -34,29 +34,29 @@ final class StatusReader {
 
     private StatusReader() {}
 
-    static Status read(Scope scope, Destinations destinations) {
+    static Status read(AdminContext context, Destinations destinations) {
         // The clock first: a message that is sent while the figures are read must not gain that time as lag.
-        Instant now = scope.now();
+        Instant now = context.now();
         var figures = new TreeMap<String, StoreAdmin.Figures>();
-        scope.messages().figures().forEach(queue -> figures.put(queue.queue(), queue));
-        Fleet fleet = scope.fleet();
-        Stream.concat(fleet.queues(), destinations.namedQueues())
+        context.messages().figures().forEach(queue -> figures.put(queue.queue(), queue));
+        LiveRelays live = context.liveRelays();
+        Stream.concat(live.queues(), destinations.namedQueues())
                 .forEach(name -> figures.putIfAbsent(name, new StoreAdmin.Figures(name, null, 0, 0, 0, 0, 0, 0)));
         var failed = new IdentityHashMap<Sender, String>();
         return new Status(
                 now,
                 figures.values().stream()
-                        .map(queue -> queue(queue, now, fleet, behind(queue.queue(), destinations, failed)))
+                        .map(queue -> queue(queue, now, live, behind(queue.queue(), destinations, failed)))
                         .toList(),
-                fleet.relays().stream()
+                live.relays().stream()
                         .map(relay -> new Status.LiveRelay(
                                 relay.id(),
                                 relay.name(),
                                 relay.startedAt(),
                                 relay.state().routes()))
                         .toList(),
-                fleet.known(),
-                scope.store().table() == null ? scope.database().query(SLOTS, StatusReader::slot) : List.of());
+                live.known(),
+                context.store().table() == null ? context.database().query(SLOTS, StatusReader::slot) : List.of());
     }
 
     private static Status.Slot slot(ResultSet row) throws SQLException {
@@ -86,10 +86,10 @@ final class StatusReader {
         return new Behind(null, failed.get(sender));
     }
 
-    private static Status.QueueStatus queue(StoreAdmin.Figures figures, Instant now, Fleet fleet, Behind behind) {
+    private static Status.QueueStatus queue(StoreAdmin.Figures figures, Instant now, LiveRelays live, Behind behind) {
         String name = figures.queue();
         Instant oldest = figures.oldestDue();
-        SharedState.Pause pause = fleet.pauses().get(name);
+        SharedState.Pause pause = live.pauses().get(name);
         return new Status.QueueStatus(
                 name,
                 oldest == null || oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now),
@@ -101,8 +101,8 @@ final class StatusReader {
                 figures.sentLastMinute(),
                 pause == null ? null : pause.by(),
                 pause == null ? null : pause.at(),
-                fleet.breaker(name).orElse(null),
-                fleet.serves(name),
+                live.breaker(name).orElse(null),
+                live.serves(name),
                 behind.backlog,
                 behind.error);
     }

@@ -4,11 +4,11 @@ import dev.afterword.Message;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
-import dev.afterword.internal.admin.Rights;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Filter;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.internal.schema.Rights;
 import dev.afterword.internal.store.StoreAdmin;
 import java.time.Instant;
 import java.util.List;
@@ -58,7 +58,7 @@ final class LogAdmin implements StoreAdmin {
     private final LogLookup lookup;
 
     LogAdmin(Database database) {
-        this.database = database.withTimeout(PATIENCE);
+        this.database = database.withTimeout(TIMEOUT);
         sql = new AdminSql(this.database);
         lookup = new LogLookup(sql);
     }

@@ -1,12 +1,11 @@
 package dev.afterword.internal.log;
 
-import dev.afterword.admin.Admin;
-import dev.afterword.internal.admin.Operations;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
+import dev.afterword.internal.store.StoreAdmin;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -47,8 +46,8 @@ public final class LogStore implements Store {
     }
 
     @Override
-    public Admin admin() {
-        return new Operations(database, this, new LogAdmin(database));
+    public StoreAdmin admin() {
+        return new LogAdmin(database);
     }
 
     @Override

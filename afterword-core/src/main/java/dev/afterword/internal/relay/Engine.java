@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
+import dev.afterword.internal.admin.AdminContext;
+import dev.afterword.internal.admin.Pruning;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
@@ -31,7 +33,7 @@ public final class Engine {
     private static final Duration PRUNE_EVERY = Duration.ofMinutes(1);
 
     private final Settings settings;
-    private final Store store;
+    private final Pruning pruner;
     private final ExecutorService ownExecutor = Executors.newCachedThreadPool(Threads.daemons("afterword-worker"));
     private final Context context;
     private final Claims claims;
@@ -48,7 +50,7 @@ public final class Engine {
 
     public Engine(Database database, Store store, Settings settings, Events events) {
         this.settings = settings;
-        this.store = store;
+        pruner = new Pruning(AdminContext.of(database, store), settings.archiver());
         var timer = new ScheduledThreadPoolExecutor(
                 1, Threads.daemons("afterword-timer"), new ThreadPoolExecutor.DiscardPolicy());
         context = new Context(
@@ -95,7 +97,7 @@ public final class Engine {
 
     private void prune() {
         Duration retention = requireNonNull(settings.retention());
-        store.admin().pruneServed(routes.all().stream().map(OpenRoute::name).toList(), retention, settings.archiver());
+        pruner.served(routes.all().stream().map(OpenRoute::name).toList(), retention);
         pruneSignal.await(Math.min(PRUNE_EVERY.toNanos(), retention.toNanos()));
     }
 

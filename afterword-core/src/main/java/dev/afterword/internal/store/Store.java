@@ -1,6 +1,5 @@
 package dev.afterword.internal.store;
 
-import dev.afterword.admin.Admin;
 import dev.afterword.internal.db.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,8 +19,8 @@ public interface Store {
     /** A relay's access. Its statements go through this database, which gives up on a silent server. */
     Claims claims(Database impatient, Duration lease);
 
-    /** The operators' access. */
-    Admin admin();
+    /** Reads and changes messages on behalf of operators. */
+    StoreAdmin admin();
 
     /** The name of the user's table, or null for the log. */
     default @Nullable String table() {

@@ -14,10 +14,10 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The part of administration that depends on where the messages are. {@code Operations} does the rest. */
+/** The part of administration that depends on where the messages are. {@code DefaultAdmin} does the rest. */
 public interface StoreAdmin {
     /** How long a statement may go unanswered. A count may read a whole table, but a silent server must hang nothing for ever. */
-    Duration PATIENCE = Duration.ofMinutes(5);
+    Duration TIMEOUT = Duration.ofMinutes(5);
 
     /** Throws, with the remedy, unless the store is fit for use. */
     void check();

@@ -66,7 +66,7 @@ final class TableAdmin implements StoreAdmin {
     private final TableChanges changes;
 
     TableAdmin(Database database, OwnTable table) {
-        sql = new TableSql(database.withTimeout(PATIENCE), table);
+        sql = new TableSql(database.withTimeout(TIMEOUT), table);
         changes = new TableChanges(sql);
     }
 

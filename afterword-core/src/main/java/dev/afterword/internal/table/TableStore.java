@@ -1,11 +1,10 @@
 package dev.afterword.internal.table;
 
-import dev.afterword.admin.Admin;
-import dev.afterword.internal.admin.Operations;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
+import dev.afterword.internal.store.StoreAdmin;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,8 +38,8 @@ public final class TableStore implements Store {
     }
 
     @Override
-    public Admin admin() {
-        return new Operations(database, this, new TableAdmin(database, table));
+    public StoreAdmin admin() {
+        return new TableAdmin(database, table);
     }
 
     @Override

@@ -99,7 +99,7 @@ final class Access {
 
     private static void refuse(Context context, String next, boolean wrong) {
         context.status(401).header("WWW-Authenticate", "Bearer").header("HX-Refresh", "true");
-        Visit.render(context, "signin", Map.of("next", next, "wrong", wrong));
+        Request.render(context, "signin", Map.of("next", next, "wrong", wrong));
     }
 
     private static boolean same(String expected, @Nullable String given) {

@@ -39,9 +39,9 @@ final class DeadLetters {
             this.past = past;
         }
 
-        static Deed of(Visit visit) {
+        static Deed of(Request request) {
             return Stream.of(values())
-                    .filter(deed -> deed.name().equalsIgnoreCase(visit.field("deed")))
+                    .filter(deed -> deed.name().equalsIgnoreCase(request.field("deed")))
                     .findFirst()
                     .orElseThrow(() -> new IllegalArgumentException("The deed must be replay, copy or discard."));
         }
@@ -53,37 +53,37 @@ final class DeadLetters {
         }
     }
 
-    static void list(Visit visit) {
-        Selection selection = filter(visit);
-        String after = visit.field("after");
+    static void list(Request request) {
+        Selection selection = filter(request);
+        String after = request.field("after");
         var values = new HashMap<String, Object>(Map.of(
                 "selection",
                 selection,
                 "page",
-                visit.admin().dead(selection, after, PAGE),
+                request.admin().dead(selection, after, PAGE),
                 "causes",
-                after == null ? visit.admin().causes(selection) : List.of()));
+                after == null ? request.admin().causes(selection) : List.of()));
         if (after == null && selection.cause() == null) {
             try {
-                values.put("jobs", visit.admin().failedJobs(selection.queue(), JOBS));
+                values.put("jobs", request.admin().failedJobs(selection.queue(), JOBS));
             } catch (RuntimeException e) {
                 values.put("jobsError", Failures.describe(e));
             }
         }
-        visit.render("dead", values);
+        request.render("dead", values);
     }
 
-    static void confirm(Visit visit) {
-        Deed deed = Deed.of(visit);
-        Selection selection = selection(visit);
+    static void confirm(Request request) {
+        Deed deed = Deed.of(request);
+        Selection selection = selection(request);
         if (selection.ids().isEmpty()) {
             // What dies after the count is not part of what is confirmed.
-            Instant now = visit.admin().status().at();
+            Instant now = request.admin().status().at();
             selection = selection.between(
                     selection.since(),
                     Collections.min(List.of(now, Objects.requireNonNullElse(selection.until(), now))));
         }
-        visit.render(
+        request.render(
                 "confirm",
                 Map.of(
                         "deed",
@@ -91,45 +91,45 @@ final class DeadLetters {
                         "selection",
                         selection,
                         "count",
-                        deed.run(visit.admin(), selection, Replay.DEFAULT.dryRun(true))));
+                        deed.run(request.admin(), selection, Replay.DEFAULT.dryRun(true))));
     }
 
-    static void apply(Visit visit, Tasks tasks) {
-        Deed deed = Deed.of(visit);
-        Selection selection = selection(visit);
-        String rate = visit.field("rate");
+    static void apply(Request request, Tasks tasks) {
+        Deed deed = Deed.of(request);
+        Selection selection = selection(request);
+        String rate = request.field("rate");
         if (rate != null && !rate.matches("\\d{1,7}")) {
             throw new IllegalArgumentException("The rate must be a whole number of messages a second.");
         }
         Replay how = Replay.DEFAULT
-                .beyondInboxMemory(visit.field("beyond-inbox-memory") != null)
+                .beyondInboxMemory(request.field("beyond-inbox-memory") != null)
                 .rate(rate == null ? null : RateLimit.perSecond(Integer.parseInt(rate)));
-        Admin admin = visit.admin();
-        visit.redirect("/tasks/" + tasks.start(deed, progress -> deed.run(admin, selection, how.progress(progress))));
+        Admin admin = request.admin();
+        request.redirect("/tasks/" + tasks.start(deed, progress -> deed.run(admin, selection, how.progress(progress))));
     }
 
     // A form with no box ticked must never mean "all".
-    private static Selection selection(Visit visit) {
-        if (visit.field("all") != null) {
-            return filter(visit);
+    private static Selection selection(Request request) {
+        if (request.field("all") != null) {
+            return filter(request);
         }
-        List<UUID> ids = visit.fields("id").stream().map(Messages::id).toList();
+        List<UUID> ids = request.fields("id").stream().map(Messages::id).toList();
         if (ids.isEmpty()) {
             throw new IllegalArgumentException("No message is selected. Go back, and tick at least one.");
         }
-        return (visit.field("sent") == null ? Selection.deadLetters() : Selection.sentMessages()).withIds(ids);
+        return (request.field("sent") == null ? Selection.deadLetters() : Selection.sentMessages()).withIds(ids);
     }
 
-    private static Selection filter(Visit visit) {
-        String queue = visit.field("queue");
+    private static Selection filter(Request request) {
+        String queue = request.field("queue");
         return Selection.deadLetters()
                 .inQueue(queue == null || queue.isBlank() ? null : queue.strip())
-                .withCause(visit.field("cause"))
-                .between(time(visit, "since"), time(visit, "until"));
+                .withCause(request.field("cause"))
+                .between(time(request, "since"), time(request, "until"));
     }
 
-    private static @Nullable Instant time(Visit visit, String name) {
-        String text = visit.field(name);
+    private static @Nullable Instant time(Request request, String name) {
+        String text = request.field(name);
         try {
             return text == null
                     ? null

@@ -25,28 +25,28 @@ final class Messages {
     }
 
     // A key may look like an id, or have spaces at its ends.
-    static void search(Visit visit) {
-        String asked = Objects.requireNonNullElse(visit.field("q"), "");
+    static void search(Request request) {
+        String asked = Objects.requireNonNullElse(request.field("q"), "");
         String text = asked.strip();
-        if (ID.matcher(text).matches() && visit.admin().show(id(text)).isPresent()) {
-            visit.redirect("/messages/" + id(text));
+        if (ID.matcher(text).matches() && request.admin().show(id(text)).isPresent()) {
+            request.redirect("/messages/" + id(text));
             return;
         }
         List<StoredMessage> found = Stream.of(asked, text)
                 .distinct()
                 .filter(key -> !key.isEmpty())
-                .flatMap(key -> visit.admin().withKey(key, FOUND).stream())
+                .flatMap(key -> request.admin().withKey(key, FOUND).stream())
                 .toList();
-        visit.render("search", Map.of("text", text, "found", found));
+        request.render("search", Map.of("text", text, "found", found));
     }
 
-    static void show(Visit visit) {
-        UUID id = id(visit.context().pathParam("id"));
-        visit.render(
+    static void show(Request request) {
+        UUID id = id(request.context().pathParam("id"));
+        request.render(
                 "message",
                 Map.of(
                         "details",
-                        visit.admin()
+                        request.admin()
                                 .show(id)
                                 .orElseThrow(() -> new NotFoundResponse("There is no message " + id
                                         + ". Its transaction may have rolled back, or it was sent and then pruned."))));

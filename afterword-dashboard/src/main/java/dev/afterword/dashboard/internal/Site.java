@@ -30,38 +30,38 @@ public final class Site implements AutoCloseable {
                 .header("Cache-Control", "no-store"));
         routes.get("/assets/{name}", new Assets());
         routes.post("/sign-in", access::signIn);
-        routes.post("/sign-out", page(visit -> access.signOut(visit.context())));
+        routes.post("/sign-out", page(request -> access.signOut(request.context())));
         routes.get("/", page(Overview::show));
         routes.get("/history", page(Overview::history));
-        routes.post("/pause", page(visit -> Overview.pause(visit, true)));
-        routes.post("/resume", page(visit -> Overview.pause(visit, false)));
+        routes.post("/pause", page(request -> Overview.pause(request, true)));
+        routes.post("/resume", page(request -> Overview.pause(request, false)));
         routes.get("/dead", page(DeadLetters::list));
         routes.get("/confirm", page(DeadLetters::confirm));
-        routes.post("/apply", page(visit -> DeadLetters.apply(visit, tasks)));
+        routes.post("/apply", page(request -> DeadLetters.apply(request, tasks)));
         routes.get("/tasks/{id}", page(tasks::show));
         routes.post("/tasks/{id}", page(tasks::stop));
         routes.get("/messages", page(Messages::search));
         routes.get("/messages/{id}", page(Messages::show));
         routes.get(
                 "/activity",
-                page(visit ->
-                        visit.render("activity", Map.of("actions", visit.admin().actions(200)))));
+                page(request -> request.render(
+                        "activity", Map.of("actions", request.admin().actions(200)))));
     }
 
-    private Handler page(Consumer<Visit> page) {
+    private Handler page(Consumer<Request> page) {
         return context -> access.admit(context).ifPresent(operator -> serve(context, operator, page));
     }
 
-    private void serve(Context context, String operator, Consumer<Visit> page) {
-        var visit = new Visit(context, admin.as(operator), access.csrfToken());
+    private void serve(Context context, String operator, Consumer<Request> page) {
+        var request = new Request(context, admin.as(operator), access.csrfToken());
         try {
-            page.accept(visit);
+            page.accept(request);
         } catch (IllegalArgumentException e) {
-            visit.fail(400, "That request cannot be met", e);
+            request.fail(400, "That request cannot be met", e);
         } catch (HttpResponseException e) {
-            visit.fail(e.getStatus(), "Not found", e);
+            request.fail(e.getStatus(), "Not found", e);
         } catch (AfterwordException e) {
-            visit.fail(503, "The outbox cannot answer this", e);
+            request.fail(503, "The outbox cannot answer this", e);
         }
     }
 

@@ -70,18 +70,18 @@ final class Tasks implements AutoCloseable {
         task.thread.start();
     }
 
-    void show(Visit visit) {
-        Task task = find(visit);
-        visit.render("task", Map.of("task", task, "running", task.thread.isAlive()));
+    void show(Request request) {
+        Task task = find(request);
+        request.render("task", Map.of("task", task, "running", task.thread.isAlive()));
     }
 
-    void stop(Visit visit) {
-        find(visit).thread.interrupt();
-        visit.redirect("/tasks/" + visit.context().pathParam("id"));
+    void stop(Request request) {
+        find(request).thread.interrupt();
+        request.redirect("/tasks/" + request.context().pathParam("id"));
     }
 
-    private synchronized Task find(Visit visit) {
-        Task task = tasks.get(visit.context().pathParam("id"));
+    private synchronized Task find(Request request) {
+        Task task = tasks.get(request.context().pathParam("id"));
         if (task == null) {
             throw new NotFoundResponse("This instance does not know that task. Activity shows how far it got.");
         }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The live relays and the pauses at one moment, and what they mean for a queue. */
-record Fleet(boolean known, List<SharedState.LiveRelay> relays, Map<String, SharedState.Pause> pauses) {
+record LiveRelays(boolean known, List<SharedState.LiveRelay> relays, Map<String, SharedState.Pause> pauses) {
 
     /** The queues that are paused or that a relay names. */
     Stream<String> queues() {

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The record of what operators did. Without Afterword's schema, the log output is the only record. */
-record Journal(Scope scope, String operator) {
+record AuditLog(AdminContext context, String operator) {
     private static final Logger LOG = LoggerFactory.getLogger(Admin.class);
     private static final String BEGIN = """
             insert into afterword.action (store, operator, action, target) values (?, ?, ?, ?) returning id
@@ -20,14 +20,14 @@ record Journal(Scope scope, String operator) {
 
     /** Records the action before it is done, so that one cut short is known too. Give the result the running count. */
     LongConsumer begin(String action, String target) {
-        if (!scope.hasSchema()) {
+        if (!context.hasSchema()) {
             LOG.info("{}: {} {}", operator, action, Texts.clean(target, Limits.ERROR_CHARACTERS));
             return done -> {};
         }
-        long id = scope.database()
-                .query(BEGIN, row -> row.getLong(1), scope.name(), operator, action, target)
+        long id = context.database()
+                .query(BEGIN, row -> row.getLong(1), context.name(), operator, action, target)
                 .get(0);
-        return done -> scope.database().run(COUNT, done, id);
+        return done -> context.database().run(COUNT, done, id);
     }
 
     void note(String action, String target) {
@@ -35,8 +35,8 @@ record Journal(Scope scope, String operator) {
     }
 
     List<Admin.Action> list(int limit) {
-        scope.requireSchema("The record of replays and discards");
-        return scope.database()
+        context.requireSchema("The record of replays and discards");
+        return context.database()
                 .query(
                         LIST,
                         row -> new Admin.Action(
@@ -45,7 +45,7 @@ record Journal(Scope scope, String operator) {
                                 row.getString("action"),
                                 row.getString("target"),
                                 row.getLong("messages")),
-                        scope.name(),
+                        context.name(),
                         limit);
     }
 }

@@ -13,9 +13,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One request of an operator who is signed in. */
-record Visit(Context context, Admin admin, String csrf) {
+record Request(Context context, Admin admin, String csrf) {
     private static final TemplateEngine TEMPLATES = TemplateEngine.createPrecompiled(
-            null, ContentType.Html, Visit.class.getClassLoader(), Visit.class.getPackageName());
+            null, ContentType.Html, Request.class.getClassLoader(), Request.class.getPackageName());
 
     boolean reads() {
         return context.method().equals(HandlerType.GET);
@@ -43,7 +43,7 @@ record Visit(Context context, Admin admin, String csrf) {
 
     void render(String page, Map<String, Object> values) {
         var all = new HashMap<>(values);
-        all.put("visit", this);
+        all.put("request", this);
         render(context, page, all);
     }
 

@@ -1,8 +1,8 @@
 package dev.afterword.internal.admin;
 
+import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Status;
 import dev.afterword.internal.db.Sql;
-import dev.afterword.internal.shared.Watch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lag and throughput over the last day: in the database or, without Afterword's schema, in this process. */
-final class History {
+final class Samples {
     private static final Duration KEPT = Duration.ofDays(1);
     private static final long STEP_SECONDS = 10;
     private static final int POINTS = 360;
@@ -38,18 +38,18 @@ final class History {
             where total.store = ? and total.queue = '' and total.at >= ? order by total.at
             """;
 
-    private final Scope scope;
+    private final AdminContext context;
     private final NavigableMap<Instant, Map<String, Point>> own = new ConcurrentSkipListMap<>();
 
-    History(Scope scope) {
-        this.scope = scope;
+    Samples(AdminContext context) {
+        this.context = context;
     }
 
     private record Point(double lagSeconds, long sentLastMinute) {
         static final Point IDLE = new Point(0, 0);
 
-        Watch.Sample at(Instant time) {
-            return new Watch.Sample(time, Duration.ofMillis(Math.round(lagSeconds * 1000)), sentLastMinute / 60.0);
+        Monitor.Sample at(Instant time) {
+            return new Monitor.Sample(time, Duration.ofMillis(Math.round(lagSeconds * 1000)), sentLastMinute / 60.0);
         }
     }
 
@@ -67,11 +67,11 @@ final class History {
                         points.values().stream()
                                 .mapToLong(Point::sentLastMinute)
                                 .sum()));
-        if (scope.hasSchema()) {
-            scope.database()
+        if (context.hasSchema()) {
+            context.database()
                     .run(
                             ADD,
-                            scope.name(),
+                            context.name(),
                             at,
                             points.keySet().toArray(String[]::new),
                             points.values().stream()
@@ -80,23 +80,23 @@ final class History {
                             points.values().stream()
                                     .mapToLong(Point::sentLastMinute)
                                     .toArray());
-            scope.database().run(TRIM, at.minus(KEPT));
+            context.database().run(TRIM, at.minus(KEPT));
         } else {
             own.putIfAbsent(at, points);
             own.headMap(at.minus(KEPT)).clear();
         }
     }
 
-    List<Watch.Sample> read(@Nullable String only, Duration span) {
+    List<Monitor.Sample> read(@Nullable String only, Duration span) {
         String queue = Objects.requireNonNullElse(only, ALL);
-        Instant from = scope.now().minus(span);
-        List<Watch.Sample> samples = scope.hasSchema()
-                ? scope.database()
+        Instant from = context.now().minus(span);
+        List<Monitor.Sample> samples = context.hasSchema()
+                ? context.database()
                         .query(
                                 READ,
                                 row -> new Point(row.getDouble("lag"), row.getLong("sent")).at(Sql.instant(row, "at")),
                                 queue,
-                                scope.name(),
+                                context.name(),
                                 from)
                 : own.tailMap(from).entrySet().stream()
                         .map(entry ->
@@ -108,20 +108,20 @@ final class History {
                         sample -> sample.at().getEpochSecond() / width, TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(History::merge)
+                .map(Samples::merge)
                 .toList();
     }
 
     // The worst lag, so that a spike stays visible in a long span.
-    private static Watch.Sample merge(List<Watch.Sample> samples) {
-        return new Watch.Sample(
+    private static Monitor.Sample merge(List<Monitor.Sample> samples) {
+        return new Monitor.Sample(
                 samples.get(0).at(),
                 samples.stream()
-                        .map(Watch.Sample::lag)
+                        .map(Monitor.Sample::lag)
                         .max(Comparator.naturalOrder())
                         .orElseThrow(),
                 samples.stream()
-                        .mapToDouble(Watch.Sample::sentPerSecond)
+                        .mapToDouble(Monitor.Sample::sentPerSecond)
                         .average()
                         .orElseThrow());
     }

@@ -1,4 +1,4 @@
-package dev.afterword.internal.admin;
+package dev.afterword.internal.schema;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.internal.db.Database;
@@ -33,7 +33,7 @@ public final class Rights {
     }
 
     /** The statements that give the current role all that it needs. */
-    static String grants(Database database) {
+    public static String grants(Database database) {
         return database.query(GRANTS, row -> row.getString(1), database.schema())
                 .get(0);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
+import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
@@ -13,7 +14,6 @@ import dev.afterword.destination.Sender;
 import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.inbox.InboxMemory;
-import dev.afterword.internal.shared.Watch;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.StoreAdmin;
@@ -36,32 +36,28 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Admin} on any store. */
-public final class Operations implements Admin, Watch {
+public final class DefaultAdmin implements Admin {
     private static final int CAUSES = 100;
     private static final int OPERATOR_CHARACTERS = 200;
 
-    private final Scope scope;
-    private final History history;
-    private final AlertStates alerts;
+    private final AdminContext context;
+    private final Monitor monitor;
     private final String operator;
     private final Supplier<Map<String, Sender>> senders;
     private final @Nullable Duration inboxMemory;
 
-    public Operations(Database database, Store store, StoreAdmin messages) {
-        Database bounded = database.withTimeout(StoreAdmin.PATIENCE);
-        scope = new Scope(bounded, store, messages, new SharedState(bounded));
-        history = new History(scope);
-        alerts = new AlertStates(scope);
+    public DefaultAdmin(Database database, Store store) {
+        context = AdminContext.of(database, store);
+        monitor = new DefaultMonitor(context);
         operator = System.getProperty("user.name");
         senders = Map::of;
         inboxMemory = null;
     }
 
-    private Operations(
-            Operations base, String operator, Supplier<Map<String, Sender>> senders, @Nullable Duration inboxMemory) {
-        scope = base.scope;
-        history = base.history;
-        alerts = base.alerts;
+    private DefaultAdmin(
+            DefaultAdmin base, String operator, Supplier<Map<String, Sender>> senders, @Nullable Duration inboxMemory) {
+        context = base.context;
+        monitor = base.monitor;
         this.operator = operator;
         this.senders = senders;
         this.inboxMemory = inboxMemory;
@@ -72,17 +68,17 @@ public final class Operations implements Admin, Watch {
         if (name.isBlank()) {
             throw new IllegalArgumentException("The operator's name is blank");
         }
-        return new Operations(this, Texts.clean(name, OPERATOR_CHARACTERS), senders, inboxMemory);
+        return new DefaultAdmin(this, Texts.clean(name, OPERATOR_CHARACTERS), senders, inboxMemory);
     }
 
     @Override
     public Admin withSenders(Supplier<Map<String, Sender>> value) {
-        return new Operations(this, operator, requireNonNull(value, "The senders are null"), inboxMemory);
+        return new DefaultAdmin(this, operator, requireNonNull(value, "The senders are null"), inboxMemory);
     }
 
     @Override
     public Admin withInboxMemory(Duration memory) {
-        return new Operations(this, operator, senders, Limits.checkPositive("The inbox's memory", memory));
+        return new DefaultAdmin(this, operator, senders, Limits.checkPositive("The inbox's memory", memory));
     }
 
     @Override
@@ -129,8 +125,8 @@ public final class Operations implements Admin, Watch {
                         found.behind() == null ? null : found.behind().id(),
                         new Explanation(
                                         found,
-                                        scope.fleet(),
-                                        scope.now(),
+                                        context.liveRelays(),
+                                        context.now(),
                                         destinations().failedJobOf(found.message()))
                                 .sentence()));
     }
@@ -143,12 +139,12 @@ public final class Operations implements Admin, Watch {
 
     @Override
     public Result replay(Selection selection, Replay how) {
-        return mending().replay(selection, how, inboxMemory());
+        return replayer().replay(selection, how, inboxMemory());
     }
 
     @Override
     public Result discard(Selection selection, boolean dryRun, LongConsumer progress) {
-        return mending().discard(selection, dryRun, progress);
+        return replayer().discard(selection, dryRun, progress);
     }
 
     @Override
@@ -156,15 +152,15 @@ public final class Operations implements Admin, Watch {
         if (queue != null) {
             checkQueue(queue);
         }
-        return new Pace(null, journal().begin("hasten", Objects.requireNonNullElse(queue, "all queues")))
-                .run(scope.messages().hasten(queue, scope.now()), Long.MAX_VALUE);
+        return new StepRunner(null, auditLog().begin("hasten", Objects.requireNonNullElse(queue, "all queues")))
+                .run(context.messages().hasten(queue, context.now()), Long.MAX_VALUE);
     }
 
     @Override
     public boolean pause(String queue) {
         boolean changed = pauses(queue).pause(queue, operator);
         if (changed) {
-            journal().note("pause", queue);
+            auditLog().note("pause", queue);
         }
         return changed;
     }
@@ -173,77 +169,57 @@ public final class Operations implements Admin, Watch {
     public boolean resume(String queue) {
         boolean changed = pauses(queue).resume(queue);
         if (changed) {
-            scope.messages().wakeRelays();
-            journal().note("resume", queue);
+            context.messages().wakeRelays();
+            auditLog().note("resume", queue);
         }
         return changed;
     }
 
     @Override
     public long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress) {
-        return new Pruning(scope, archiver).everyQueue(olderThan, progress);
+        return new Pruning(context, archiver).everyQueue(olderThan, progress);
     }
 
     @Override
     public long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver) {
-        return new Pruning(scope, archiver).served(Set.copyOf(routes), retention);
+        return new Pruning(context, archiver).served(Set.copyOf(routes), retention);
     }
 
     @Override
     public List<Action> actions(int limit) {
-        return journal().list(limit(limit));
+        return auditLog().list(limit(limit));
     }
 
     @Override
-    public void remember(Status status) {
-        history.remember(status);
-    }
-
-    @Override
-    public List<Sample> history(@Nullable String queue, Duration span) {
-        Limits.checkKey("queue name", queue);
-        checked();
-        return history.read(queue, Limits.checkPositive("The span", span));
-    }
-
-    @Override
-    public boolean alert(String name, boolean firing, Runnable notification) {
-        Limits.checkKey("alert's name", name);
-        checked();
-        return alerts.announce(name, firing, notification);
-    }
-
-    @Override
-    public Set<String> firingAlerts() {
-        checked();
-        return alerts.firing();
+    public Monitor monitor() {
+        return monitor;
     }
 
     @Override
     public List<Finding> doctor() {
-        return new Doctor(scope, destinations(), this::inboxMemory).examine();
+        return new Doctor(context, destinations(), this::inboxMemory).examine();
     }
 
-    private Scope checked() {
-        scope.messages().check();
-        return scope;
+    private AdminContext checked() {
+        context.messages().check();
+        return context;
     }
 
     private Destinations destinations() {
         return new Destinations(Map.copyOf(senders.get()));
     }
 
-    private Journal journal() {
-        return new Journal(checked(), operator);
+    private AuditLog auditLog() {
+        return new AuditLog(checked(), operator);
     }
 
-    private Mending mending() {
-        return new Mending(scope, journal(), destinations());
+    private Replayer replayer() {
+        return new Replayer(context, auditLog(), destinations());
     }
 
     private void checkQueue(String queue) {
         // The user's own table may hold any name.
-        if (scope.store().table() == null || RoutePatterns.isPattern(queue)) {
+        if (context.store().table() == null || RoutePatterns.isPattern(queue)) {
             Limits.checkQueue(queue);
         }
         Limits.checkKey("queue name", queue);
@@ -252,14 +228,14 @@ public final class Operations implements Admin, Watch {
     private SharedState pauses(String queue) {
         checkQueue(queue);
         checked().requireSchema("A pause");
-        return scope.shared();
+        return context.shared();
     }
 
     // An inbox here may not be the receivers', so its memory can shorten the default and not lengthen it.
     private Duration inboxMemory() {
         return inboxMemory != null
                 ? inboxMemory
-                : InboxMemory.shortest(scope.database())
+                : InboxMemory.shortest(context.database())
                         .filter(memory -> memory.compareTo(InboxMemory.DEFAULT) < 0)
                         .orElse(InboxMemory.DEFAULT);
     }

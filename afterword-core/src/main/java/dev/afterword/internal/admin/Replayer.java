@@ -18,14 +18,14 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongConsumer;
 
-/** Replay and discard: the guards, the count, the pace and the record around a store's steps. */
-record Mending(Scope scope, Journal journal, Destinations destinations) {
+/** Replay and discard: the guards, the count, the steps and the record around a store's steps. */
+record Replayer(AdminContext context, AuditLog auditLog, Destinations destinations) {
     private static final int REASONS_LOOKED_UP = 100;
 
     Admin.Result replay(Selection asked, Replay how, Duration inboxMemory) {
-        Instant now = scope.now();
+        Instant now = context.now();
         Selection selection = closed(asked, now);
-        StoreAdmin.Tally tally = scope.messages().count(selection, now.minus(inboxMemory));
+        StoreAdmin.Tally tally = context.messages().count(selection, now.minus(inboxMemory));
         long old = how.asNew() ? 0 : tally.old();
         if (old > 0 && !how.beyondInboxMemory() && !how.dryRun()) {
             throw new AfterwordException("Nothing was replayed: " + old + " of the " + tally.messages()
@@ -40,7 +40,7 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
                 && (asked.ids().isEmpty() || !unmatched.isEmpty());
         var jobs = new FailedJobs(
                 reachesJobs
-                        ? destinations.behind(asked.queue(), scope.messages()).values()
+                        ? destinations.behind(asked.queue(), context.messages()).values()
                         : List.of(),
                 asked,
                 unmatched);
@@ -48,14 +48,14 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
             long jobCount = jobs.count();
             return new Admin.Result(tally.messages(), jobCount, old, List.of(), reasons(unmatched, asked));
         }
-        var pace = new Pace(
+        var steps = new StepRunner(
                 how.rate(),
-                journal.begin(how.asNew() ? "replay as new" : "replay", asked.toString())
+                auditLog.begin(how.asNew() ? "replay as new" : "replay", asked.toString())
                         .andThen(how.progress()));
-        long messages = pace.run(scope.messages().replay(selection, how.asNew()), tally.messages());
+        long messages = steps.run(context.messages().replay(selection, how.asNew()), tally.messages());
         long jobCount;
         try {
-            jobCount = pace.run(jobs.replay(how.rate() != null), Long.MAX_VALUE);
+            jobCount = steps.run(jobs.replay(how.rate() != null), Long.MAX_VALUE);
         } catch (RuntimeException e) {
             throw new AfterwordException(
                     "Dead letters replayed: " + messages
@@ -63,19 +63,20 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
                             + Destinations.describe(e),
                     e);
         }
-        return new Admin.Result(messages, jobCount, old, pace.copies(), reasons(unmatched, asked));
+        return new Admin.Result(messages, jobCount, old, steps.copies(), reasons(unmatched, asked));
     }
 
     Admin.Result discard(Selection asked, boolean dryRun, LongConsumer progress) {
         if (asked.sent()) {
             throw new IllegalArgumentException("Only dead letters can be discarded; prune deletes sent messages");
         }
-        Selection selection = closed(asked, scope.now());
-        long messages = scope.messages().count(selection, Instant.EPOCH).messages();
+        Selection selection = closed(asked, context.now());
+        long messages = context.messages().count(selection, Instant.EPOCH).messages();
         Map<UUID, String> skipped = reasons(unmatched(selection), asked);
         if (!dryRun && messages > 0) {
-            messages = new Pace(null, journal.begin("discard", asked.toString()).andThen(progress))
-                    .run(scope.messages().discard(selection), messages);
+            messages = new StepRunner(
+                            null, auditLog.begin("discard", asked.toString()).andThen(progress))
+                    .run(context.messages().discard(selection), messages);
         }
         return new Admin.Result(messages, 0, 0, List.of(), skipped);
     }
@@ -90,7 +91,7 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
     private Set<UUID> unmatched(Selection selection) {
         var ids = new LinkedHashSet<>(selection.ids());
         if (!ids.isEmpty()) {
-            ids.removeAll(scope.messages().matching(selection));
+            ids.removeAll(context.messages().matching(selection));
         }
         return ids;
     }
@@ -104,7 +105,7 @@ record Mending(Scope scope, Journal journal, Destinations destinations) {
                     id,
                     reasons.size() >= REASONS_LOOKED_UP
                             ? "it is not " + kind + " of this selection"
-                            : scope.messages()
+                            : context.messages()
                                     .find(id)
                                     .map(found -> found.message().status())
                                     .map(status -> status == wanted

@@ -11,7 +11,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs long work step by step: within a rate, telling of progress, and until the thread is interrupted. */
-final class Pace {
+final class StepRunner {
     private static final int LARGEST_STEP = 5000;
     private static final long STEP_NANOS = Duration.ofMillis(100).toNanos();
     private static final int COPIES_NAMED = 1000;
@@ -23,7 +23,7 @@ final class Pace {
     private long nextStart = System.nanoTime();
     private long done;
 
-    Pace(@Nullable RateLimit rate, LongConsumer progress) {
+    StepRunner(@Nullable RateLimit rate, LongConsumer progress) {
         this.progress = progress;
         spacingNanos = rate == null ? 0 : (double) rate.period().toNanos() / rate.attempts();
         stepSize = rate == null

@@ -14,8 +14,13 @@ import java.util.Map;
 import java.util.Objects;
 
 /** The store that an {@link Admin} works on, and the state beside it. */
-record Scope(Database database, Store store, StoreAdmin messages, SharedState shared) {
+public record AdminContext(Database database, Store store, StoreAdmin messages, SharedState shared) {
     private static final String NOW = "select clock_timestamp() as now";
+
+    public static AdminContext of(Database database, Store store) {
+        Database bounded = database.withTimeout(StoreAdmin.TIMEOUT);
+        return new AdminContext(bounded, store, store.admin(), new SharedState(bounded));
+    }
 
     /** Tells this store's rows in the shared tables from another's. */
     String name() {
@@ -38,9 +43,9 @@ record Scope(Database database, Store store, StoreAdmin messages, SharedState sh
         }
     }
 
-    Fleet fleet() {
+    LiveRelays liveRelays() {
         return hasSchema()
-                ? new Fleet(true, shared.relays(store.table()), shared.pauses())
-                : new Fleet(false, List.of(), Map.of());
+                ? new LiveRelays(true, shared.relays(store.table()), shared.pauses())
+                : new LiveRelays(false, List.of(), Map.of());
     }
 }

@@ -17,13 +17,13 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** How the pages write values. The templates do the escaping. */
-final class Show {
+final class Formats {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final int PAYLOAD_CHARACTERS = 100_000;
     private static final int BINARY_BYTES = 1024;
 
-    private Show() {}
+    private Formats() {}
 
     static String number(long value) {
         return String.format(Locale.ROOT, "%,d", value);

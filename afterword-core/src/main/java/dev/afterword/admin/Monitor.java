@@ -1,22 +1,16 @@
-package dev.afterword.internal.shared;
+package dev.afterword.admin;
 
-import dev.afterword.admin.Admin;
-import dev.afterword.admin.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the dashboard's charts and alerts keep in the database. */
-public interface Watch {
-    static Watch of(Admin admin) {
-        if (admin instanceof Watch watch) {
-            return watch;
-        }
-        throw new IllegalArgumentException("Charts and alerts need the Admin that Outbox.admin() returns");
-    }
-
+/**
+ * Keeps the history of lag and the state of alerts in the database, so that several dashboards show the same charts
+ * and announce each alert once. Beside a table of your own without Afterword's schema, it keeps them in this process.
+ */
+public interface Monitor {
     /** Keeps a status for {@link #history}, for a day. */
     void remember(Status status);
 
