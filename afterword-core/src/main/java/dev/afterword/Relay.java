@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.destination.Destination;
+import dev.afterword.internal.admin.AdminContext;
+import dev.afterword.internal.admin.Pruning;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.relay.Engine;
@@ -12,6 +14,8 @@ import dev.afterword.internal.relay.Events;
 import dev.afterword.internal.relay.Handlers;
 import dev.afterword.internal.relay.Settings;
 import dev.afterword.internal.store.Store;
+import dev.afterword.support.BackgroundLoop;
+import dev.afterword.support.BackgroundTask;
 import dev.afterword.support.Durations;
 import dev.afterword.support.Limits;
 import java.time.Duration;
@@ -19,8 +23,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class Relay implements AutoCloseable {
     private final Engine engine;
     private final Handlers handlers;
-    private final List<Capturer> capturers;
+    private final List<BackgroundTask> tasks;
 
-    private Relay(Engine engine, Handlers handlers, List<Capturer> capturers) {
-        this.capturers = capturers;
+    private Relay(Engine engine, Handlers handlers, List<BackgroundTask> tasks) {
+        this.tasks = tasks;
         this.engine = engine;
         this.handlers = handlers;
     }
@@ -51,18 +55,23 @@ public final class Relay implements AutoCloseable {
 
     public Health health() {
         Health own = engine.health();
-        String captureProblem = capturers.stream()
-                .map(Capturer::problem)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-        return new Health(own.running, own.databaseProblem, own.openBreakers, captureProblem);
+        String databaseProblem = own.databaseProblem;
+        String captureProblem = null;
+        for (BackgroundTask task : tasks) {
+            BackgroundTask.Problem problem = task.problem();
+            if (problem != null && problem.step().equals("capture")) {
+                captureProblem = problem.error();
+            } else if (problem != null && databaseProblem == null) {
+                databaseProblem = problem.error();
+            }
+        }
+        return new Health(own.running, databaseProblem, own.openBreakers, captureProblem);
     }
 
     /** Hands unstarted messages back at once, and gives those in flight the shutdown grace. No attempt is spent. */
     @Override
     public void close() {
-        capturers.forEach(Capturer::close);
+        tasks.forEach(BackgroundTask::close);
         engine.close();
     }
 
@@ -212,7 +221,7 @@ public final class Relay implements AutoCloseable {
         public Relay start() {
             Relay relay = open();
             try {
-                relay.capturers.forEach(Capturer::start);
+                relay.tasks.forEach(BackgroundTask::start);
                 relay.engine.start();
                 return relay;
             } catch (RuntimeException e) {
@@ -224,26 +233,36 @@ public final class Relay implements AutoCloseable {
         /** Delivers until nothing is due or the thread is interrupted, for users with a scheduler of their own. It waits for no retry. */
         public Drained drain() {
             try (Relay relay = open()) {
-                for (Capturer capturer : relay.capturers) {
-                    try (capturer) {
-                        capturer.catchUp();
-                    }
-                }
+                relay.tasks.forEach(BackgroundTask::catchUp);
                 return relay.engine.drain();
             }
+        }
+
+        /** The work that runs beside the deliveries. {@code served} gives the names of the routes at that moment. */
+        private List<BackgroundTask> backgroundTasks(Supplier<List<String>> served) {
+            var tasks = new ArrayList<BackgroundTask>();
+
+            captures.forEach(capture -> tasks.add(new Capturer(capture, database)));
+
+            Duration age = retention;
+            Archiver archive = archiver;
+            if (age != null) {
+                Duration interval = age.compareTo(Duration.ofMinutes(1)) < 0 ? age : Duration.ofMinutes(1);
+                tasks.add(BackgroundLoop.every(
+                        "pruning",
+                        interval,
+                        () -> new Pruning(AdminContext.of(database, store), archive).served(served.get(), age)));
+            }
+
+            return tasks;
         }
 
         private Relay open() {
             store.check();
             var events = new Events(List.copyOf(listeners));
-            var settings =
-                    new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, archiver, executor);
-            var relay = new Relay(
-                    new Engine(database, store, settings, events),
-                    new Handlers(json, events),
-                    captures.stream()
-                            .map(capture -> new Capturer(capture, database))
-                            .toList());
+            var settings = new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, executor);
+            var engine = new Engine(database, store, settings, events);
+            var relay = new Relay(engine, new Handlers(json, events), backgroundTasks(engine::routeNames));
             try {
                 routes.values().forEach(relay::add);
                 return relay;

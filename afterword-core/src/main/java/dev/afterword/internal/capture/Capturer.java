@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.Capture;
-import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
-import dev.afterword.internal.relay.Loop;
+import dev.afterword.support.BackgroundLoop;
+import dev.afterword.support.BackgroundTask;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
 import java.sql.SQLException;
@@ -17,15 +17,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one capture going on a thread of its own, through any failure. */
-public final class Capturer implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+public final class Capturer implements BackgroundTask {
+    private static final Logger LOG = LoggerFactory.getLogger("dev.afterword.Relay");
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     /** A new slot waits for the transactions that are open. */
     private static final Duration SLOT_WAIT = Duration.ofSeconds(30);
 
     private final Capture capture;
     private final Database log;
-    private final Loop loop = new Loop("capture", this::step, this::disconnect);
+    private final BackgroundLoop loop = new BackgroundLoop("capture", () -> {
+        step();
+        return Duration.ZERO;
+    });
     private volatile @Nullable Source source;
     private volatile boolean slotReady;
     private volatile boolean closed;
@@ -52,18 +55,28 @@ public final class Capturer implements AutoCloseable {
      * Returns once no new insert can be missed, and throws if capture cannot be set up. A lost slot only shows in
      * {@link #problem}, so that what the log holds is still delivered.
      */
+    @Override
     public void start() {
-        loop.start(true);
+        loop.start();
         if (!Threads.await(() -> slotReady || loop.problem() != null, SLOT_WAIT)) {
             LOG.warn("The slot for the {} is not ready yet: it waits for open transactions to end", capture);
         }
         if (!slotReady && lost == null && loop.problem() != null) {
-            throw new AfterwordException(requireNonNull(loop.problem()), requireNonNull(failure));
+            throw new AfterwordException(requireNonNull(loop.problem()).error(), requireNonNull(failure));
         }
     }
 
     /** Appends what has been committed so far, on the caller's thread, unless another relay is capturing. */
+    @Override
     public void catchUp() {
+        try {
+            appendCommitted();
+        } finally {
+            close();
+        }
+    }
+
+    private void appendCommitted() {
         // The server may need a moment to end the connection of the drain before.
         boolean standingBy = step();
         standingBy = standingBy && step();
@@ -76,9 +89,12 @@ public final class Capturer implements AutoCloseable {
     }
 
     /** Why it is not capturing, unless it is or stands by. */
-    public @Nullable String problem() {
-        String problem = loop.problem();
-        return problem != null || slotReady ? problem : "The slot for the " + capture + " is not ready yet";
+    @Override
+    public @Nullable Problem problem() {
+        Problem problem = loop.problem();
+        return problem != null || slotReady
+                ? problem
+                : new Problem("capture", "The slot for the " + capture + " is not ready yet", Duration.ZERO);
     }
 
     private boolean step() {
@@ -141,6 +157,7 @@ public final class Capturer implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        disconnect();
         loop.stop(Duration.ofSeconds(5));
     }
 }

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,12 +18,16 @@ final class BorrowedConnection implements AutoCloseable {
     private static final String ABORTED = "25P02";
 
     private final Connection connection;
+    private final boolean fromPool;
     private boolean cameInAutoCommit;
     private int cameWithTimeout = -1;
 
-    BorrowedConnection(DataSource source, boolean autoCommit, Duration patience) {
+    BorrowedConnection(
+            DataSource source, @Nullable ReservedConnection reserved, boolean autoCommit, Duration patience) {
+        Connection kept = reserved == null ? null : reserved.current();
+        fromPool = kept == null;
         try {
-            connection = source.getConnection();
+            connection = kept == null ? source.getConnection() : kept;
         } catch (SQLException e) {
             throw Database.failure(e);
         }
@@ -70,7 +75,7 @@ final class BorrowedConnection implements AutoCloseable {
 
     @Override
     public void close() {
-        try (connection) {
+        try (Connection unused = fromPool ? connection : null) {
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }

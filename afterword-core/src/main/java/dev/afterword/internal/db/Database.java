@@ -23,21 +23,28 @@ public final class Database {
     private final DataSource source;
     private final String schema;
     private final Duration patience;
+    private final @Nullable ReservedConnection reserved;
 
     public Database(DataSource source, String schema) {
-        this(source, schema, Duration.ZERO);
+        this(source, schema, Duration.ZERO, null);
     }
 
-    private Database(DataSource source, String schema, Duration patience) {
+    private Database(DataSource source, String schema, Duration patience, @Nullable ReservedConnection reserved) {
         Limits.checkSchema(schema);
         this.source = requireNonNull(source, "The data source is null");
         this.schema = schema;
         this.patience = patience;
+        this.reserved = reserved;
     }
 
     /** The same database, giving up on a server that is silent for this long. */
     public Database withTimeout(Duration value) {
-        return new Database(source, schema, value);
+        return new Database(source, schema, value, reserved);
+    }
+
+    /** The same database, which uses this connection for work that runs inside {@link ReservedConnection#execute}. */
+    public Database reserving(ReservedConnection value) {
+        return new Database(source, schema, patience, value);
     }
 
     public DataSource source() {
@@ -58,7 +65,7 @@ public final class Database {
 
     /** Runs work on a connection in auto-commit. */
     public <R extends @Nullable Object> R connected(SqlWork.Returning<R, SQLException> work) {
-        try (var loan = new BorrowedConnection(source, true, patience)) {
+        try (var loan = new BorrowedConnection(source, reserved, true, patience)) {
             try {
                 return work.run(loan.connection());
             } catch (SQLException e) {
@@ -84,7 +91,7 @@ public final class Database {
 
     /** Runs a user's work in one transaction, and returns only if that committed. */
     public <R extends @Nullable Object, X extends Exception> R userTransaction(SqlWork.Returning<R, X> work) throws X {
-        try (var loan = new BorrowedConnection(source, false, patience)) {
+        try (var loan = new BorrowedConnection(source, reserved, false, patience)) {
             R result = work.run(loan.connection());
             loan.commit();
             return result;

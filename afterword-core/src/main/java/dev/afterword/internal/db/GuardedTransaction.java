@@ -19,7 +19,7 @@ public final class GuardedTransaction {
     private GuardedTransaction() {}
 
     public static <R, X extends Exception> R run(Database database, SqlWork.Returning<R, X> work) throws X {
-        try (var loan = new BorrowedConnection(database.source(), false, Duration.ZERO)) {
+        try (var loan = new BorrowedConnection(database.source(), null, false, Duration.ZERO)) {
             R result = work.run(loan.connection());
             try {
                 Sql.run(loan.connection(), COMMIT);

@@ -8,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -99,6 +100,6 @@ final class Coordination {
         }
         Duration retention = context.settings().retention();
         return new SharedState.RelayState(
-                table, names, rates, openBreakers(), retention == null ? null : retention.toSeconds());
+                table, names, rates, openBreakers(), retention == null ? null : retention.toSeconds(), List.of());
     }
 }

@@ -1,12 +1,8 @@
 package dev.afterword.internal.relay;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
-import dev.afterword.internal.admin.AdminContext;
-import dev.afterword.internal.admin.Pruning;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.ClaimResult;
 import dev.afterword.internal.store.Claims;
@@ -30,27 +26,22 @@ public final class Engine {
     private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
     private static final long DRAIN_PAUSE = Duration.ofMillis(10).toNanos();
-    private static final Duration PRUNE_EVERY = Duration.ofMinutes(1);
 
     private final Settings settings;
-    private final Pruning pruner;
     private final ExecutorService ownExecutor = Executors.newCachedThreadPool(Threads.daemons("afterword-worker"));
     private final Context context;
     private final Claims claims;
     private final Routes routes;
     private final Coordination coordination;
     private final Poller poller;
-    private final Signal pruneSignal = new Signal();
     private final Loop polling;
     private final Loop settling;
     private final Loop heartbeat;
-    private final Loop pruning;
     private volatile WakeUps wakeUps = WakeUps.NONE;
     private volatile boolean closed;
 
     public Engine(Database database, Store store, Settings settings, Events events) {
         this.settings = settings;
-        pruner = new Pruning(AdminContext.of(database, store), settings.archiver());
         var timer = new ScheduledThreadPoolExecutor(
                 1, Threads.daemons("afterword-timer"), new ThreadPoolExecutor.DiscardPolicy());
         context = new Context(
@@ -72,7 +63,6 @@ public final class Engine {
         settling = new Loop("settler", new Settler(context, claims)::settle, context.settler()::raise);
         polling = new Loop("poller", this::poll, context.poller()::raise);
         heartbeat = new Loop("heartbeat", coordination::beat, context.heartbeat()::raise);
-        pruning = new Loop("pruner", this::prune, pruneSignal::raise);
     }
 
     public void start() {
@@ -81,9 +71,6 @@ public final class Engine {
         // Not a daemon: a program whose main method ends after start() keeps relaying.
         polling.start(false);
         heartbeat.start(true);
-        if (settings.retention() != null) {
-            pruning.start(true);
-        }
     }
 
     // Outcomes that are not recorded yet come first: claiming now could take back this relay's own expired leases.
@@ -95,10 +82,9 @@ public final class Engine {
         }
     }
 
-    private void prune() {
-        Duration retention = requireNonNull(settings.retention());
-        pruner.served(routes.all().stream().map(OpenRoute::name).toList(), retention);
-        pruneSignal.await(Math.min(PRUNE_EVERY.toNanos(), retention.toNanos()));
+    /** The names and patterns of the routes that it serves now. */
+    public List<String> routeNames() {
+        return routes.all().stream().map(OpenRoute::name).toList();
     }
 
     /** Claims on the caller's thread until a pass that began with nothing in hand finds nothing. */
@@ -169,7 +155,6 @@ public final class Engine {
         // An interrupted caller still gets its messages handed back.
         boolean interrupted = Thread.interrupted();
         Routes.Retired all = routes.clear();
-        pruning.interrupt();
         polling.stop(LAST_WORDS);
         wakeUps.close();
         retire(all);

@@ -1,7 +1,6 @@
 package dev.afterword.internal.relay;
 
 import dev.afterword.Relay;
-import dev.afterword.admin.Archiver;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -14,5 +13,4 @@ public record Settings(
         long memory,
         boolean wakeUps,
         @Nullable Duration retention,
-        @Nullable Archiver archiver,
         @Nullable Executor executor) {}

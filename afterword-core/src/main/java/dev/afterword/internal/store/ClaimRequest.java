@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * What a relay can take now. Bytes are a soft bound: a store may pass one by a single message, so that all fit.
  *
- * @param wants every queue that the relay serves, even if it wants nothing of it
+ * @param wants the queues that the relay is working on, even if it has no room for more; idle ones may be left out
  * @param messages the most in all
  * @param poisonCandidates whether it will take messages that have outlived two relays
  * @param lookAhead how far ahead it cares to learn of messages that come due

@@ -15,7 +15,11 @@ public interface Claims {
     /** Extends leases, and returns the claims found to be lost. */
     Set<UUID> renew(List<Claim> claims);
 
-    /** The names of the queues that may have messages, for routes with a pattern. */
+    /**
+     * The queues that have a message due now or within about a second, expired leases included. A relay forgets idle
+     * queues and finds them again by this call, so its cost should not grow with their number. Paused queues may be
+     * left out, and a name too many does no harm.
+     */
     List<String> queues();
 
     /** Makes the next claim take no shortcut, so that it finds nothing only if nothing is due. */

@@ -4,10 +4,12 @@ import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.schema.Migrations;
+import dev.afterword.support.BackgroundTask;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -63,13 +65,20 @@ public final class SharedState {
      * @param rates for each route with a rate limit, that limit in words
      * @param breakers for each queue whose breaker is open, the error
      * @param retentionSeconds null if it does not prune
+     * @param problems the steps that have been failing or waiting for some seconds, as of the last heartbeat
      */
     public record RelayState(
             @Nullable String table,
             List<String> routes,
             Map<String, String> rates,
             Map<String, String> breakers,
-            @Nullable Long retentionSeconds) {}
+            @Nullable Long retentionSeconds,
+            List<BackgroundTask.Problem> problems) {
+        public RelayState {
+            // A relay of 0.1.0 writes none.
+            problems = Objects.requireNonNullElse(problems, List.of());
+        }
+    }
 
     /** A relay that has reported lately. */
     public record LiveRelay(UUID id, String name, Instant startedAt, RelayState state) {}
