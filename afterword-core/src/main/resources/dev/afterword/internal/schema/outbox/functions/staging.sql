@@ -1,15 +1,15 @@
 -- A UUIDv7: the time in milliseconds over the first 48 bits of a random UUID, and version 4 turned into 7.
-create function afterword.new_id() returns uuid language sql volatile
+create or replace function afterword.new_id() returns uuid language sql volatile
 return encode(set_bit(set_bit(overlay(uuid_send(gen_random_uuid())
     placing substr(int8send((date_part('epoch', clock_timestamp()) * 1000)::bigint), 3) from 1 for 6), 52, 1), 53, 1),
     'hex')::uuid;
 
-create function afterword.sealed_up_to() returns table (high bigint) language sql stable as $$
+create or replace function afterword.sealed_up_to() returns table (high bigint) language sql stable as $$
     select coalesce((select high from afterword.cursor order by version desc limit 1), 0)
 $$;
 
 -- Moves the sequence past every number in use, as after a reset or an upgrade by logical replication.
-create function afterword.repair_sequence() returns void language plpgsql as $$
+create or replace function afterword.repair_sequence() returns void language plpgsql as $$
 declare
     used bigint;
 begin
@@ -22,7 +22,7 @@ exception when sqlstate 'AW000' then
     return;
 end $$;
 
-create function afterword.options_problem(
+create or replace function afterword.options_problem(
     key text, dedupe_key text, priority integer, deliver_at timestamptz, content_type text, headers jsonb)
 returns text language plpgsql stable as $$
 begin
@@ -40,7 +40,7 @@ begin
     end;
 end $$;
 
-create function afterword.headers_problem(headers jsonb) returns text language plpgsql immutable as $$
+create or replace function afterword.headers_problem(headers jsonb) returns text language plpgsql immutable as $$
 begin
     return (
         select case
@@ -55,7 +55,7 @@ begin
 end $$;
 
 -- Why this message cannot be staged, if it cannot. Kept small, as it is inlined and set up in every transaction.
-create function afterword.message_problem(
+create or replace function afterword.message_problem(
     queue text, payload bytea, key text, dedupe_key text, priority integer, deliver_at timestamptz,
     content_type text, headers jsonb)
 returns text language sql stable
@@ -73,7 +73,7 @@ return case
 end;
 
 -- The id that holds this dedupe key: the candidate, unless an earlier message has it.
-create function afterword.reserve(queue_name text, dedupe_key text, candidate uuid) returns uuid language plpgsql as $$
+create or replace function afterword.reserve(queue_name text, dedupe_key text, candidate uuid) returns uuid language plpgsql as $$
 declare
     holder uuid;
 begin
@@ -88,7 +88,7 @@ begin
     return holder;
 end $$;
 
-create function afterword.stage(
+create or replace function afterword.stage(
     queue text, payload anycompatible, key text default null, dedupe_key text default null,
     priority integer default 0, deliver_at timestamptz default null, headers jsonb default null,
     content_type text default null)
@@ -133,7 +133,7 @@ begin
 end $$;
 
 -- Comes before a batch draws its numbers. Later ones are higher still, so one look at the sequence covers them all.
-create function afterword.begin_batch() returns void language plpgsql as $$
+create or replace function afterword.begin_batch() returns void language plpgsql as $$
 begin
     perform pg_current_xact_id();
     if (select last_value - (not is_called)::integer < high from afterword.log_seq, afterword.sealed_up_to()) then
@@ -142,7 +142,7 @@ begin
 end $$;
 
 -- Stages one message for each element, in order, and returns their ids. A null array stands for all nulls.
-create function afterword.stage_many(
+create or replace function afterword.stage_many(
     queues text[], payloads bytea[], keys text[] default null, dedupe_keys text[] default null,
     priorities integer[] default null, deliver_ats timestamptz[] default null, all_headers jsonb[] default null,
     content_types text[] default null)
@@ -188,18 +188,3 @@ begin
     order by n;
     return coalesce(ids, '{}');
 end $$;
-
--- NOTIFY makes commits wait for each other, so notify only while a relay sleeps, which it does holding this lock.
-create function afterword.wake_relays() returns trigger language plpgsql as $$
-begin
-    if not pg_try_advisory_xact_lock_shared(tg_relid::integer, 0) then
-        if current_setting('afterword_wake.enabled', true) is distinct from 'off' then
-            perform pg_notify('afterword_' || tg_relid, '');
-        end if;
-    end if;
-    return null;
-end $$;
-
--- Deferred, or one long transaction would keep relays from sleeping.
-create constraint trigger wake_relays after insert on afterword.log initially deferred
-for each row when (new.wakes) execute function afterword.wake_relays();

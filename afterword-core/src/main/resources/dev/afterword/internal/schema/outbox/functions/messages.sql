@@ -32,7 +32,7 @@ left join lateral (
     select status_code, error from afterword.failure where seq = m.seq order by failed_at desc limit 1
 ) last_failure on true;
 
-create view afterword.messages as
+create or replace view afterword.messages as
 select id, queue, key, priority,
     case when content_type is null then convert_from(payload, 'UTF8')::json end as payload,
     status, attempts, created_at, status_code as last_status_code, error as error_message,
