@@ -37,11 +37,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A module that is not published sets this, and gets no sources or Javadoc jar either. -->
     <maven.install.skip>false</maven.install.skip>
+    <test.jvms>1</test.jvms>
     <javadoc.onClassPath>true</javadoc.onClassPath>
     <!-- Each module names itself, for jars that have no module-info. -->
     <module.name>dev.afterword.parent</module.name>
     <!-- Later lines need a newer jackson-annotations than Spring Boot 3.5 and 4 manage. -->
     <jackson.version>3.1.10</jackson.version>
+    <jackson-2.version>2.21.7</jackson-2.version>
     <postgres.version>18.4.0</postgres.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
@@ -316,6 +318,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Tests mostly wait, so their classes share several JVMs, each with a PostgreSQL of its own. -->
+    <profile>
+      <id>side-by-side</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <forkCount>${test.jvms}</forkCount>
+      </properties>
     </profile>
     <profile>
       <id>with-module-info</id>

@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.afterword</module.name>
+    <test.jvms>4</test.jvms>
   </properties>
 
   <dependencies>
@@ -20,9 +21,25 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- Jackson 3 is the default for payloads. Our own JSON uses Jackson 2, which loads in every application. -->
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson-2.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+      <version>${jackson-2.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+      <version>${jackson-2.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

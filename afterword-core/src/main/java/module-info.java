@@ -4,6 +4,9 @@ module dev.afterword {
     requires static jakarta.validation;
     requires transitive java.sql;
     requires transitive tools.jackson.databind;
+    requires transitive com.fasterxml.jackson.databind;
+    requires com.fasterxml.jackson.datatype.jdk8;
+    requires com.fasterxml.jackson.datatype.jsr310;
     requires java.management;
     requires org.postgresql.jdbc;
     requires org.slf4j;
@@ -14,5 +17,5 @@ module dev.afterword {
     exports dev.afterword.support;
 
     opens dev.afterword.internal.store to
-            tools.jackson.databind;
+            com.fasterxml.jackson.databind;
 }

@@ -7,16 +7,11 @@ import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.exc.InvalidDefinitionException;
-import tools.jackson.databind.json.JsonMapper;
 
+/** Turns payloads into JSON and back with Jackson 3. */
 record JacksonCodec(ObjectMapper mapper) implements JsonCodec {
-    static final JsonCodec STANDARD = new JacksonCodec(JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build());
-
     @Override
     public byte[] encode(Object value) {
         try {

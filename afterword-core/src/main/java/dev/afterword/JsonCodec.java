@@ -9,11 +9,17 @@ import tools.jackson.databind.ObjectMapper;
 public interface JsonCodec {
     /** Jackson's defaults, except that unknown fields are ignored, so that producers may deploy first. */
     static JsonCodec standard() {
-        return JacksonCodec.STANDARD;
+        return StandardCodec.INSTANCE;
     }
 
+    /** Uses your own mapper of Jackson 3. */
     static JsonCodec of(ObjectMapper mapper) {
         return new JacksonCodec(mapper);
+    }
+
+    /** Uses your own mapper of Jackson 2. */
+    static JsonCodec ofJackson2(com.fasterxml.jackson.databind.ObjectMapper mapper) {
+        return new Jackson2Codec(mapper);
     }
 
     byte[] encode(Object value);

@@ -1,6 +1,6 @@
 package dev.afterword.bullmq;
 
-import tools.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonNode;
 
 /** The {@code backoff} option of a job. Its fields have BullMQ's names. */
 record Backoff(String type, long delay, double jitter) {
@@ -10,7 +10,7 @@ record Backoff(String type, long delay, double jitter) {
     static Backoff read(JsonNode option) {
         return option.isObject()
                 ? new Backoff(
-                        option.path("type").asString(FIXED),
+                        option.path("type").asText(FIXED),
                         option.path("delay").asLong(0),
                         option.path("jitter").asDouble(0))
                 : new Backoff(FIXED, option.asLong(0), 0);

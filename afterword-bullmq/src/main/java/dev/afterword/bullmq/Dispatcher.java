@@ -1,7 +1,5 @@
 package dev.afterword.bullmq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.afterword.AfterwordException;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
@@ -17,8 +15,6 @@ import java.util.Set;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Turns messages into jobs, with one script call for a batch. */
 final class Dispatcher implements Sender {
@@ -83,19 +79,11 @@ final class Dispatcher implements Sender {
     // A Node worker can neither run nor fail a job whose data is not JSON. Staging has checked what says that it is.
     private static boolean admit(Delivery delivery) {
         Message<byte[]> message = delivery.message();
-        if (message.contentType().equals(Message.JSON) || isJson(message.payload())) {
+        if (message.contentType().equals(Message.JSON) || JobOptions.isJson(message.payload())) {
             return true;
         }
         delivery.complete(Outcome.rejected("A BullMQ job's data must be JSON, but this is " + message.contentType()));
         return false;
-    }
-
-    private static boolean isJson(byte[] payload) {
-        try {
-            return !JsonMapper.shared().readTree(new String(payload, UTF_8)).isMissingNode();
-        } catch (JacksonException e) {
-            return false;
-        }
     }
 
     private void add(QueueKeys keys, String jobName, List<Delivery> batch) {

@@ -1,23 +1,38 @@
 package dev.afterword.bullmq;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Collectors;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.MissingNode;
 
 /** A claimed job's {@code opts}, from any producer. What cannot be read counts as absent. */
 record JobOptions(JsonNode json) {
     /** A retention as finish.lua takes it: a count and an age, each -1 for no limit. */
     static final String KEEP_ALL = "-1 -1";
 
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
     private static final String KEEP_NONE = "0 -1";
     private static final int MOST_STACK_TRACES = 20;
 
     static JobOptions read(byte[] options) {
         return new JobOptions(parse(options));
+    }
+
+    /** Whether Node can parse these bytes. It reads them as UTF-8, whatever they look like. */
+    static boolean isJson(byte[] payload) {
+        try {
+            return !JSON.readTree(new String(payload, UTF_8)).isMissingNode();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     int attempts() {
@@ -34,7 +49,7 @@ record JobOptions(JsonNode json) {
                 ? Map.of()
                 : headers.propertyStream()
                         .collect(Collectors.toUnmodifiableMap(
-                                Map.Entry::getKey, header -> header.getValue().asString("")));
+                                Map.Entry::getKey, header -> header.getValue().asText("")));
     }
 
     String completedRetention() {
@@ -47,9 +62,7 @@ record JobOptions(JsonNode json) {
 
     /** The earlier traces and this one, as JSON, within the job's limit. */
     String stackTraces(byte[] earlier, String trace) {
-        ArrayNode traces = parse(earlier) instanceof ArrayNode array
-                ? array
-                : JsonMapper.shared().createArrayNode();
+        ArrayNode traces = parse(earlier) instanceof ArrayNode array ? array : JSON.createArrayNode();
         traces.add(trace);
         int limit = Math.max(0, json.path("stackTraceLimit").asInt(MOST_STACK_TRACES));
         while (traces.size() > limit) {
@@ -72,8 +85,8 @@ record JobOptions(JsonNode json) {
 
     private static JsonNode parse(byte[] json) {
         try {
-            return JsonMapper.shared().readTree(json);
-        } catch (JacksonException e) {
+            return JSON.readTree(json);
+        } catch (IOException e) {
             return MissingNode.getInstance();
         }
     }

@@ -1,10 +1,10 @@
 package dev.afterword.bullmq;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The options that the dispatcher gives its jobs. They travel with the job, so they bind any worker. */
 record JobSettings(
@@ -53,7 +53,7 @@ record JobSettings(
 
     /** The job's {@code opts}, but for its id. */
     String json(int priority, Map<String, String> headers) {
-        ObjectNode opts = JsonMapper.shared().createObjectNode().put("attempts", attempts);
+        ObjectNode opts = JsonNodeFactory.instance.objectNode().put("attempts", attempts);
         opts.putObject("backoff")
                 .put("type", backoff.type())
                 .put("delay", backoff.delay())

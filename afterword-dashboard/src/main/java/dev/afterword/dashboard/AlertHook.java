@@ -2,6 +2,7 @@ package dev.afterword.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.afterword.AfterwordException;
 import dev.afterword.support.Failures;
 import java.net.URI;
@@ -15,7 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Posts alerts. Its URL is a secret, so no error names it. */
 final class AlertHook {
@@ -33,8 +33,8 @@ final class AlertHook {
     /** Returns only if the webhook took the alert. */
     void post(Thresholds.Change change) {
         String text = (change.firing() ? "Afterword alert: " : "Afterword recovered: ") + change.text();
-        var body = JsonMapper.shared()
-                .createObjectNode()
+        var body = JsonNodeFactory.instance
+                .objectNode()
                 // Slack reads these three as markup, such as a mention of the whole channel.
                 .put("text", text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
                 .put("status", change.firing() ? "firing" : "resolved")

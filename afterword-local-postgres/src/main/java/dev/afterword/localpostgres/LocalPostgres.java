@@ -19,8 +19,8 @@ public final class LocalPostgres implements AutoCloseable {
     private final Map<String, String> settings =
             new HashMap<>(Map.of("fsync", "on", "synchronous_commit", "on", "listen_addresses", "127.0.0.1"));
     private final Thread exitHook = new Thread(this::destroy, "afterword-local-postgres-exit");
+    private final int port = Ports.reserve();
     private @Nullable EmbeddedPostgres server;
-    private int port;
 
     private LocalPostgres(Map<String, String> overrides) throws IOException {
         directory = Files.createTempDirectory("afterword-postgres");
@@ -43,7 +43,7 @@ public final class LocalPostgres implements AutoCloseable {
         }
     }
 
-    public synchronized int port() {
+    public int port() {
         return port;
     }
 
@@ -83,7 +83,6 @@ public final class LocalPostgres implements AutoCloseable {
                 .setPort(port);
         settings.forEach(builder::setServerConfig);
         server = builder.start();
-        port = server.getPort();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.afterword.spring;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.afterword.Inbox;
 import dev.afterword.JsonCodec;
 import dev.afterword.Outbox;
@@ -22,7 +23,6 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -41,8 +41,6 @@ import tools.jackson.databind.json.JsonMapper;
     HealthConfiguration.Boot4.class
 })
 public final class AfterwordAutoConfiguration {
-    private static final String JACKSON_2 = "com.fasterxml.jackson.databind.ObjectMapper";
-
     private AfterwordAutoConfiguration() {}
 
     @Bean
@@ -72,9 +70,9 @@ public final class AfterwordAutoConfiguration {
     JsonCodec afterwordJson(ConfigurableListableBeanFactory beans) {
         return Optional.ofNullable(beans.getBeanProvider(JsonMapper.class).getIfUnique())
                 .map(JsonCodec::of)
-                .or(() -> ClassUtils.isPresent(JACKSON_2, beans.getBeanClassLoader())
-                        ? Jackson2Codec.find(beans)
-                        : Optional.empty())
+                .or(() -> Optional.ofNullable(
+                                beans.getBeanProvider(ObjectMapper.class).getIfUnique())
+                        .map(JsonCodec::ofJackson2))
                 .orElseGet(JsonCodec::standard);
     }
 

@@ -145,7 +145,10 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     }
 
     private static final class Shared {
-        static final LocalPostgres SERVER =
-                LocalPostgres.start(Map.of("wal_level", "logical", "max_prepared_transactions", "10"));
+        // Autovacuum would spend its time on the databases of tests that have ended.
+        static final LocalPostgres SERVER = LocalPostgres.start(Map.of(
+                "wal_level", "logical",
+                "max_prepared_transactions", "10",
+                "autovacuum_naptime", "1d"));
     }
 }

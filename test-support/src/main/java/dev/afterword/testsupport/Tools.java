@@ -1,9 +1,8 @@
 package dev.afterword.testsupport;
 
+import dev.afterword.localpostgres.Ports;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -47,8 +46,6 @@ public final class Tools {
     }
 
     public static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
+        return Ports.reserve();
     }
 }

@@ -218,7 +218,8 @@ final class Mapping {
             for (int i = 0; i < values.length; i++) {
                 row.put(shape.names().get(i), values[i] == null ? null : new String(values[i], UTF_8));
             }
-            return new Captured(known, queue, key, headers, Message.JSON, Json.MAPPER.writeValueAsBytes(row), fault);
+            return new Captured(
+                    known, queue, key, headers, Message.JSON, Json.write(row).getBytes(UTF_8), fault);
         }
 
         private byte[] required(Role role) {

@@ -1,5 +1,7 @@
 package dev.afterword.internal.log;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.store.Claim;
@@ -10,8 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Puts settlements into the words of the schema's {@code settle}. */
 final class LogSettling {

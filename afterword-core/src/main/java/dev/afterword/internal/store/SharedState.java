@@ -119,7 +119,7 @@ public final class SharedState {
                         row.getObject("id", UUID.class),
                         row.getString("name"),
                         Sql.instant(row, "started_at"),
-                        Json.MAPPER.readValue(row.getString("state"), RelayState.class)),
+                        Json.read(row.getString("state"), RelayState.class)),
                 table);
     }
 
@@ -129,7 +129,7 @@ public final class SharedState {
     }
 
     public void beat(UUID relay, String name, Duration aliveFor, RelayState state) {
-        database.run(BEAT, relay, name, aliveFor, Json.MAPPER.writeValueAsString(state));
+        database.run(BEAT, relay, name, aliveFor, Json.write(state));
     }
 
     public void leave(UUID relay) {

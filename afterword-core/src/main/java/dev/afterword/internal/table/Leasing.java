@@ -1,5 +1,7 @@
 package dev.afterword.internal.table;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.afterword.Message;
 import dev.afterword.RetryPolicy;
 import dev.afterword.internal.db.Json;
@@ -16,8 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Leases rows and reads them, in one round trip. */
 final class Leasing {

@@ -63,8 +63,7 @@ final class TableChanges {
                         .map(column -> ", " + column.quoted())
                         .collect(Collectors.joining()));
         return inSteps(TableFilters.of(selection), ids -> {
-            String newIds = Json.MAPPER.writeValueAsString(
-                    ids.stream().collect(Collectors.toMap(id -> id, id -> Rows.newId())));
+            String newIds = Json.write(ids.stream().collect(Collectors.toMap(id -> id, id -> Rows.newId())));
             List<UUID> copies = sql.query(statement, ID, TableFilters.of(selection.withIds(ids)), newIds);
             return new StoreAdmin.Step(copies.size(), copies);
         });

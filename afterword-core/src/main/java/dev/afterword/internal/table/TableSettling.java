@@ -2,6 +2,7 @@ package dev.afterword.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.afterword.RetryPolicy;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
@@ -22,7 +23,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Writes to leased rows, each fenced by the {@code attempts} and {@code processing_started_at} that its claim left. */
 final class TableSettling {

@@ -2,19 +2,21 @@ package dev.afterword.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonToken;
 import dev.afterword.Draft;
 import dev.afterword.Message;
 import dev.afterword.internal.db.Json;
 import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.support.Texts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonToken;
 
 /** Inserts rows, and refuses what the table cannot hold before any SQL runs. */
 final class TableStaging {
@@ -74,11 +76,13 @@ final class TableStaging {
         }
         try (var parser = Json.MAPPER.createParser(json)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (!Texts.storable(parser.getString())) {
+                if (!Texts.storable(parser.getText())) {
                     return false;
                 }
             }
             return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

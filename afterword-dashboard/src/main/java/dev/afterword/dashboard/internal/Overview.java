@@ -1,5 +1,6 @@
 package dev.afterword.dashboard.internal;
 
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Status;
 import dev.afterword.support.Durations;
@@ -8,10 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The first page: queues, charts and relays. */
 final class Overview {
+    private static final JsonMapper JSON = new JsonMapper();
+
     private Overview() {}
 
     static void show(Request request) {
@@ -31,8 +33,7 @@ final class Overview {
         List<Monitor.Sample> samples = request.admin().monitor().history(request.field("queue"), span);
         request.context()
                 .contentType("application/json")
-                .result(JsonMapper.shared()
-                        .writeValueAsString(List.of(
+                .result(JSON.valueToTree(List.of(
                                 samples.stream()
                                         .map(sample -> sample.at().getEpochSecond())
                                         .toList(),
@@ -41,7 +42,8 @@ final class Overview {
                                         .toList(),
                                 samples.stream()
                                         .map(Monitor.Sample::sentPerSecond)
-                                        .toList())));
+                                        .toList()))
+                        .toString());
     }
 
     static void pause(Request request, boolean pause) {

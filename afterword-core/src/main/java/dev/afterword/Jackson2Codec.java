@@ -1,4 +1,4 @@
-package dev.afterword.spring;
+package dev.afterword;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -11,8 +11,6 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
-import dev.afterword.JsonCodec;
-import dev.afterword.RejectedException;
 import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Parameter;
@@ -20,15 +18,9 @@ import java.lang.reflect.Type;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
 
-/** The application's Jackson 2, which is what Spring Boot 3 configures. */
+/** Turns payloads into JSON and back with Jackson 2, which is what Spring Boot 3 and many other applications use. */
 record Jackson2Codec(ObjectMapper mapper) implements JsonCodec {
-    static Optional<JsonCodec> find(BeanFactory beans) {
-        return Optional.ofNullable(beans.getBeanProvider(ObjectMapper.class).getIfUnique())
-                .map(Jackson2Codec::new);
-    }
-
     @Override
     public byte[] encode(Object value) {
         try {
