@@ -25,25 +25,25 @@
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-webhook</artifactId>
       <version>${project.version}</version>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-bullmq</artifactId>
       <version>${project.version}</version>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-kafka</artifactId>
       <version>${project.version}</version>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-rabbitmq</artifactId>
       <version>${project.version}</version>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>

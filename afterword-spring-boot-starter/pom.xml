@@ -113,6 +113,43 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- The IDE metadata describes the settings of these destinations. -->
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-bullmq</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-kafka</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-rabbitmq</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-webhook</artifactId>
@@ -165,6 +202,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
+              <classpathScope>test</classpathScope>
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>-XX:TieredStopAtLevel=1</argument>
@@ -172,8 +210,7 @@
                 <classpath/>
                 <argument>src/build/java/Metadata.java</argument>
                 <argument>${project.build.outputDirectory}/META-INF/spring-configuration-metadata.json</argument>
-                <argument>src/main/java</argument>
-                <argument>../afterword-config/src/main/java</argument>
+                <argument>..</argument>
               </arguments>
             </configuration>
           </execution>

@@ -13,6 +13,7 @@ module dev.afterword {
 
     exports dev.afterword;
     exports dev.afterword.admin;
+    exports dev.afterword.config;
     exports dev.afterword.destination;
     exports dev.afterword.support;
 

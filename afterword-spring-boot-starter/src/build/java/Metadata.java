@@ -1,3 +1,4 @@
+import dev.afterword.config.relay.DestinationPlugins;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
@@ -7,24 +8,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Writes the IDE metadata of the properties from the settings' records and their Javadoc. Spring's own processor sees
- * no Javadoc outside the module that it compiles. Arguments: the file to write, then the source folders.
+ * no Javadoc outside the module that it compiles. Arguments: the file to write, then the project's folder.
  */
 final class Metadata {
     private final List<Map<String, Object>> properties = new ArrayList<>();
-    private final List<String> sourceFolders;
+    private final Path project;
 
-    private Metadata(List<String> sourceFolders) {
-        this.sourceFolders = sourceFolders;
+    private Metadata(Path project) {
+        this.project = project;
     }
 
     public static void main(String[] arguments) throws Exception {
-        var metadata = new Metadata(List.of(arguments).subList(1, arguments.length));
-        metadata.describe("afterword", Class.forName("dev.afterword.config.internal.RelayConfig"));
+        var metadata = new Metadata(Path.of(arguments[1]));
+        metadata.describe("afterword", Class.forName("dev.afterword.config.relay.RelayConfig"));
         metadata.describe("afterword", Class.forName("dev.afterword.spring.StarterSettings"));
         metadata.add("management.health.afterword.enabled", Boolean.class.getName(), "on by default");
         new JsonMapper()
@@ -36,7 +38,11 @@ final class Metadata {
         String source = sourceOf(model);
         for (RecordComponent component : model.getRecordComponents()) {
             String name = prefix + "." + DataObjectPropertyName.toDashedForm(component.getName());
-            if (component.getType().isRecord()) {
+            if (component.getName().equals("destinations")) {
+                for (var destination : DestinationPlugins.types().entrySet()) {
+                    describe(prefix + "." + destination.getKey(), destination.getValue());
+                }
+            } else if (component.getType().isRecord()) {
                 describe(name, component.getType());
             } else {
                 var javadoc = Pattern.compile("(?s)@param " + component.getName() + " (.*?)\\s+\\*( @|/)")
@@ -44,7 +50,7 @@ final class Metadata {
                 String type = component.getGenericType().getTypeName().replace(" ", "");
                 add(
                         name,
-                        type.replace("dev.afterword.config.internal.Secret", String.class.getName()),
+                        type.replace("dev.afterword.config.Secret", String.class.getName()),
                         javadoc.find() ? javadoc.group(1).replaceAll("\\s+\\*\\s+", " ") : "");
             }
         }
@@ -60,10 +66,12 @@ final class Metadata {
 
     private String sourceOf(Class<?> model) throws IOException {
         String file = model.getNestHost().getName().replace('.', '/') + ".java";
-        return Files.readString(sourceFolders.stream()
-                .map(folder -> Path.of(folder, file))
-                .filter(Files::exists)
-                .findFirst()
-                .orElseThrow());
+        try (Stream<Path> modules = Files.list(project)) {
+            return Files.readString(
+                    modules.map(module -> module.resolve("src/main/java").resolve(file))
+                            .filter(Files::exists)
+                            .findFirst()
+                            .orElseThrow());
+        }
     }
 }

@@ -2,8 +2,8 @@ package dev.afterword.cli;
 
 import dev.afterword.Capture;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.CaptureConfig;
-import dev.afterword.config.internal.Secret;
+import dev.afterword.config.Secret;
+import dev.afterword.config.relay.CaptureConfig;
 import java.util.List;
 import picocli.CommandLine.Command;
 

@@ -1,7 +1,7 @@
 package dev.afterword.cli;
 
-import dev.afterword.config.internal.ConfigFile;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.ConfigFile;
+import dev.afterword.config.relay.RelayConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

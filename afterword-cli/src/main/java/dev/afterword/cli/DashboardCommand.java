@@ -1,8 +1,8 @@
 package dev.afterword.cli;
 
-import dev.afterword.config.internal.HttpConfig;
-import dev.afterword.config.internal.RelayConfig;
-import dev.afterword.config.internal.Secret;
+import dev.afterword.config.Secret;
+import dev.afterword.config.relay.HttpConfig;
+import dev.afterword.config.relay.RelayConfig;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;

@@ -2,7 +2,7 @@ package dev.afterword.cli;
 
 import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.RelayConfig;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -29,6 +29,7 @@ abstract class DatabaseCommand implements Callable<Integer> {
         RelayConfig settings = shared.settings();
         try (var pool = Connections.forCommand(shared.database());
                 var senders = settings.openSenders()) {
+            senders.unopened().forEach(why -> terminal.note("A destination is left out. " + why));
             Outbox outbox = shared.outbox(settings, pool);
             return run(new Session(settings, outbox, settings.admin(outbox).withSenders(senders::all)));
         }

@@ -3,7 +3,7 @@ package dev.afterword.cli;
 import dev.afterword.AfterwordException;
 import dev.afterword.RateLimit;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.support.Durations;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

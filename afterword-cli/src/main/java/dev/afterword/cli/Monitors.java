@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
-import dev.afterword.config.internal.AlertsConfig;
-import dev.afterword.config.internal.HttpConfig;
-import dev.afterword.config.internal.Monitoring;
+import dev.afterword.config.relay.AlertsConfig;
+import dev.afterword.config.relay.HttpConfig;
+import dev.afterword.config.relay.Monitoring;
 import dev.afterword.dashboard.Dashboard;
 import dev.afterword.observe.OutboxMetrics;
 import dev.afterword.observe.RelayMetrics;

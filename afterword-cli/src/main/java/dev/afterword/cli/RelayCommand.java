@@ -5,13 +5,15 @@ import dev.afterword.RateLimit;
 import dev.afterword.Relay;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.CaptureConfig;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.ConfigPath;
+import dev.afterword.config.Secret;
+import dev.afterword.config.relay.ConfigFile;
+import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.support.Durations;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ import picocli.CommandLine.Option;
 final class RelayCommand implements Callable<Integer> {
     private static final Logger LOG = LoggerFactory.getLogger(RelayCommand.class);
 
-    @Option(names = "--check", description = "Only check the file; needs no database.")
+    @Option(names = "--check", description = "Only check the file; needs no database and no secrets.")
     boolean check;
 
     private final SharedOptions shared;
@@ -42,16 +44,26 @@ final class RelayCommand implements Callable<Integer> {
         if (shared.config == null) {
             throw new IllegalArgumentException("The relay needs its queues: give --config FILE");
         }
-        try (var watch = new ConfigWatch(shared.config, shared.environment())) {
-            RelayConfig config = withQueues(watch.first());
-            if (check) {
-                Optional.ofNullable(config.capture()).map(CaptureConfig::url).ifPresent(CaptureCommand::source);
-                printRoutes(config);
-            } else {
-                serve(config, watch);
+        if (check) {
+            check(ConfigFile.readWithoutSecrets(shared.config, shared.environment()));
+        } else {
+            try (var watch = new ConfigWatch(shared.config, shared.environment())) {
+                serve(withQueues(watch.first()), watch);
             }
         }
         return Main.FINE;
+    }
+
+    private void check(ConfigFile file) {
+        RelayConfig config = withQueues(file.config());
+        var unchecked = new ArrayList<>(file.unchecked());
+        Secret source = config.capture() == null ? null : config.capture().url();
+        if (source != null) {
+            ConfigFile.unlessSecretMissing(
+                    unchecked, () -> ConfigPath.ROOT.at("capture").required("url", source, CaptureCommand::source));
+        }
+        printRoutes(config);
+        unchecked.forEach(why -> shared.terminal().note("Not checked to the end. " + why));
     }
 
     private void serve(RelayConfig config, ConfigWatch watch) throws InterruptedException {
@@ -121,6 +133,14 @@ final class RelayCommand implements Callable<Integer> {
         return config;
     }
 
+    private static Object describe(RelayConfig config, String queue) {
+        try {
+            return config.destination(queue).orElseThrow();
+        } catch (ConfigException secretMissing) {
+            return String.join("", config.queue(queue).destinations().keySet());
+        }
+    }
+
     private void printRoutes(RelayConfig config) {
         var table = new Table("QUEUE", "DESTINATION", "ATTEMPTS", "OVER", "RATE");
         for (String name : config.queues().keySet()) {
@@ -128,7 +148,7 @@ final class RelayCommand implements Callable<Integer> {
             RateLimit rate = options.rate();
             table.row(
                     name,
-                    config.destination(name).orElseThrow(),
+                    describe(config, name),
                     options.retry().attempts(),
                     options.retry().total(),
                     rate == null

@@ -1,8 +1,9 @@
 package dev.afterword.cli;
 
 import dev.afterword.Outbox;
-import dev.afterword.config.internal.ConfigFile;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.ConfigFile;
+import dev.afterword.config.relay.RelayConfig;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -108,7 +109,7 @@ final class SharedOptions {
     RelayConfig settings() {
         return config == null
                 ? RelayConfig.EMPTY
-                : ConfigFile.read(config, environment).config();
+                : ConfigFile.readWithoutSecrets(config, environment).config();
     }
 
     DatabaseUrl database() {

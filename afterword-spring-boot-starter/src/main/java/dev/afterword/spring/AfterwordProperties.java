@@ -1,11 +1,15 @@
 package dev.afterword.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.Capture;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.CaptureConfig;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.CaptureConfig;
+import dev.afterword.config.relay.DestinationPlugins;
+import dev.afterword.config.relay.RelayConfig;
+import dev.afterword.destination.DestinationConfig;
 import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,8 +18,12 @@ import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.boot.convert.ApplicationConversionService;
@@ -40,12 +48,13 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
         var binder = new Binder(sources, value -> resolve(environment, value), conversions);
         try {
             return new AfterwordProperties(
-                    binder.bind(PropertyNames.PREFIX, RelayConfig.class).orElse(RelayConfig.EMPTY),
+                    binder.bind(PropertyNames.PREFIX, Bindable.of(RelayConfig.class), new DestinationTypes())
+                            .orElse(RelayConfig.EMPTY),
                     binder.bind(PropertyNames.PREFIX, StarterSettings.class).orElse(StarterSettings.EMPTY));
         } catch (BindException e) {
             // Without the cause, as Spring's report of it prints the value.
             throw new ConfigException(
-                    e.getName().toString(),
+                    e.getName().toString().replace(PropertyNames.DESTINATIONS + ".", "."),
                     String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
         }
     }
@@ -65,10 +74,7 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
             Optional<String> canonical = PropertyNames.canonical(name);
             canonical.ifPresent(known -> settings.put(known, value.toString()));
             if (canonical.isEmpty() && !shared) {
-                throw new ConfigException(
-                        name,
-                        "there is no such setting; here there are "
-                                + String.join(", ", PropertyNames.alternatives(name)));
+                throw new ConfigException(name, PropertyNames.unknown(name));
             }
         }
         return settings;
@@ -115,5 +121,19 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
         }
         return Optional.of(
                 capture.from(hikari.getJdbcUrl()).withCredentials(hikari.getUsername(), hikari.getPassword()));
+    }
+
+    /** Tells Spring which record holds a destination's settings, as a queue's map of them names only the interface. */
+    private static final class DestinationTypes implements BindHandler {
+        @Override
+        @SuppressWarnings("unchecked") // the record implements the interface that was asked for
+        public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
+            if (target.getType().toClass() != DestinationConfig.class) {
+                return target;
+            }
+            String destination = name.getLastElement(ConfigurationPropertyName.Form.ORIGINAL);
+            return (Bindable<T>)
+                    Bindable.of(requireNonNull(DestinationPlugins.types().get(destination)));
+        }
     }
 }

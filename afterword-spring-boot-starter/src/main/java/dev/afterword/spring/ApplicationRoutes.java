@@ -9,7 +9,7 @@ import dev.afterword.OutboxQueue;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.RelayConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.afterword.spring;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.AlertsConfig;
-import dev.afterword.config.internal.HttpConfig;
-import dev.afterword.config.internal.Monitoring;
-import dev.afterword.config.internal.RelayConfig;
+import dev.afterword.config.relay.AlertsConfig;
+import dev.afterword.config.relay.HttpConfig;
+import dev.afterword.config.relay.Monitoring;
+import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.dashboard.Dashboard;
 import java.util.ArrayDeque;
 import java.util.Deque;

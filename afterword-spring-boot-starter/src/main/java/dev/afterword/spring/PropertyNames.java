@@ -1,22 +1,28 @@
 package dev.afterword.spring;
 
-import dev.afterword.config.internal.RelayConfig;
-import java.lang.reflect.RecordComponent;
+import dev.afterword.config.relay.QueueConfig;
+import dev.afterword.config.relay.Records;
+import dev.afterword.config.relay.RelayConfig;
+import dev.afterword.destination.DestinationConfig;
+import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.core.ResolvableType;
 
 /**
- * Reads property names against the settings' records. Left alone, Spring would cut a queue's name at its first dot,
- * drop a pattern's star, and ignore a misspelled setting.
+ * Matches property names against the records that hold settings, before Spring binds them. Left alone, Spring would cut
+ * a queue's name at its first dot, drop a pattern's star, and ignore a misspelled setting.
  */
 final class PropertyNames {
     static final String PREFIX = "afterword";
+
+    /** The component of {@link QueueConfig} that holds the destinations. Users leave it out of their names. */
+    static final String DESTINATIONS = ".destinations";
 
     private static final Pattern ELEMENT = Pattern.compile("\\[([^]]*)]|([^.\\[]+)");
     private static final List<Class<?>> MODELS = List.of(RelayConfig.class, StarterSettings.class);
@@ -36,23 +42,26 @@ final class PropertyNames {
                 .map(rest -> PREFIX + rest);
     }
 
-    /** The settings beside the part of this name that is not one. */
-    static List<String> alternatives(String name) {
+    /** What to say of a name that is no setting: the settings of the deepest section that it reaches. */
+    static String unknown(String name) {
         List<String> path = path(name);
         Class<?> deepest = RelayConfig.class;
         for (String element : path.subList(0, Math.max(0, path.size() - 1))) {
-            for (RecordComponent component : deepest.getRecordComponents()) {
-                ResolvableType type = ResolvableType.forType(component.getGenericType());
+            for (var setting : Records.typesOf(deepest).entrySet()) {
+                ResolvableType type = ResolvableType.forType(setting.getValue());
                 Class<?> inside = (type.toClass() == Map.class ? type.getGeneric(1) : type).toClass();
-                if (matches(component, element) && inside.isRecord()) {
+                if (matches(setting.getKey(), element) && inside.isRecord()) {
                     deepest = inside;
                 }
             }
         }
-        return (deepest == RelayConfig.class ? MODELS.stream() : Stream.<Class<?>>of(deepest))
-                .flatMap(model -> Stream.of(model.getRecordComponents()))
-                .map(PropertyNames::dashed)
-                .toList();
+        String valid = (deepest == RelayConfig.class ? MODELS.stream() : Stream.<Class<?>>of(deepest))
+                .flatMap(model -> Records.typesOf(model).keySet().stream())
+                .collect(Collectors.joining(", "));
+        return "there is no such setting; here there are " + valid
+                + (deepest == QueueConfig.class
+                        ? ". A destination needs its module, such as dev.afterword:afterword-kafka"
+                        : "");
     }
 
     private static List<String> path(String name) {
@@ -82,18 +91,17 @@ final class PropertyNames {
         if (type.toClass() == Map.class) {
             return below(type.getGeneric(1), rest).map(tail -> "[" + key + "]" + tail);
         }
-        return Stream.of(type.toClass().getRecordComponents())
-                .filter(component -> matches(component, key))
-                .findFirst()
-                .flatMap(component -> below(ResolvableType.forType(component.getGenericType()), rest)
-                        .map(tail -> "." + dashed(component) + tail));
+        for (Map.Entry<String, Type> setting : Records.typesOf(type.toClass()).entrySet()) {
+            if (matches(setting.getKey(), key)) {
+                ResolvableType inside = ResolvableType.forType(setting.getValue());
+                String parent = DestinationConfig.class.isAssignableFrom(inside.toClass()) ? DESTINATIONS : "";
+                return below(inside, rest).map(tail -> parent + "." + setting.getKey() + tail);
+            }
+        }
+        return Optional.empty();
     }
 
-    private static boolean matches(RecordComponent component, String key) {
-        return component.getName().equalsIgnoreCase(key.replaceAll("[-_.]", ""));
-    }
-
-    private static String dashed(RecordComponent component) {
-        return DataObjectPropertyName.toDashedForm(component.getName());
+    private static boolean matches(String setting, String key) {
+        return setting.replace("-", "").equalsIgnoreCase(key.replaceAll("[-_.]", ""));
     }
 }

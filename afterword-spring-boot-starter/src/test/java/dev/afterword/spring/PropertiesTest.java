@@ -8,8 +8,9 @@ import dev.afterword.RateLimit;
 import dev.afterword.RetryPolicy;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
-import dev.afterword.config.internal.RelayConfig;
-import dev.afterword.config.internal.Secret;
+import dev.afterword.config.Secret;
+import dev.afterword.config.relay.RelayConfig;
+import dev.afterword.webhook.WebhookConfig;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -35,6 +36,10 @@ class PropertiesTest {
         return AfterwordProperties.of(environment).config();
     }
 
+    private static WebhookConfig webhookOf(RelayConfig config, String queue) {
+        return (WebhookConfig) config.queue(queue).destinations().get("webhook");
+    }
+
     @Test
     void readsTheRelaysYamlAsItIsWritten() throws IOException {
         RelayConfig config = bind("""
@@ -53,7 +58,7 @@ class PropertiesTest {
                       retry: {attempts: 12, initial: 5s, max: 10h}
                       rate: print.node
                     partner.*:
-                      kafka: {servers: "a:1,b:2", properties: {security.protocol: SSL}}
+                      webhook: {secret: "a,b", headers: {with.dots: value}}
                     order.retry: {concurrency: 2}
                     "[mail.webhook]": {timeout: 1s}
                     Tenant_1:eu: {batch-size: 3}
@@ -63,7 +68,7 @@ class PropertiesTest {
         assertThat(config.shutdownGrace()).hasSeconds(5);
         assertThat(config.queues())
                 .containsOnlyKeys("order.print", "partner.*", "order.retry", "mail.webhook", "Tenant_1:eu");
-        var webhook = config.queue("order.print").webhook();
+        var webhook = webhookOf(config, "order.print");
         assertThat(webhook.url().reveal()).isEqualTo("http://127.0.0.1/print");
         assertThat(webhook.secret()).containsExactly(Secret.of("new"), Secret.of("1234"));
         assertThat(webhook.headers()).isEqualTo(Map.of("X-Api-Key", Secret.of("key")));
@@ -73,8 +78,8 @@ class PropertiesTest {
                         .withRetry(new RetryPolicy(12, Duration.ofSeconds(5), Duration.ofHours(10)))
                         .withConcurrency(7)
                         .withRate(RateLimit.perSecond(10).sharedAs("print.node")));
-        assertThat(config.queue("partner.*").kafka().servers()).containsExactly("a:1", "b:2");
-        assertThat(config.queue("partner.*").kafka().properties()).containsOnlyKeys("security.protocol");
+        assertThat(webhookOf(config, "partner.*").secret()).containsExactly(Secret.of("a"), Secret.of("b"));
+        assertThat(webhookOf(config, "partner.*").headers()).containsOnlyKeys("with.dots");
     }
 
     @Test
@@ -129,6 +134,10 @@ class PropertiesTest {
         assertThat(descriptions.get("afterword.lease")).contains("30s by default");
         assertThat(descriptions.get("afterword.relay.enabled")).contains("producer only");
         assertThat(descriptions)
-                .containsKeys("afterword.queues", "afterword.defaults.retry.attempts", "afterword.http.port");
+                .containsKeys(
+                        "afterword.queues",
+                        "afterword.defaults.retry.attempts",
+                        "afterword.http.port",
+                        "afterword.defaults.kafka.servers");
     }
 }
