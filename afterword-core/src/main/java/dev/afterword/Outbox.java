@@ -29,13 +29,13 @@ public final class Outbox {
     private final Database database;
     private final Store store;
     private final JsonCodec json;
-    private final Supplier<Map<String, String>> ambientHeaders;
+    private final Propagators propagators;
 
     private Outbox(Builder builder) {
         database = new Database(builder.source, builder.schema);
         store = builder.table == null ? new LogStore(database) : new TableStore(database, builder.table);
         json = builder.json;
-        ambientHeaders = builder.headers;
+        propagators = new Propagators(builder.propagators);
     }
 
     /** An outbox with the default settings. Give it a pool: the relay borrows a connection for each statement. */
@@ -84,7 +84,7 @@ public final class Outbox {
         requireNonNull(tx, "The connection is null");
         Limits.checkBetween("The number of messages in one call", messages.size(), 0, Limits.BATCH_MESSAGES);
         var encoded = new ArrayList<Encoded>(messages.size());
-        Map<String, String> headers = ambientHeaders.get();
+        Map<String, String> headers = propagators.capture().headers();
         long bytes = 0;
         for (Draft message : messages) {
             Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, json);
@@ -118,7 +118,15 @@ public final class Outbox {
 
     /** Begins to describe a relay for this outbox. */
     public Relay.Builder relay() {
-        return new Relay.Builder(database, store, json);
+        return new Relay.Builder(database, store, json, propagators);
+    }
+
+    /**
+     * Puts this thread into the context in which a message was staged, until the result is closed. The relay does so
+     * around a handler; a batch handler calls this for each of its messages, as their contexts differ.
+     */
+    public Propagator.Scope restoreContext(Message<?> message) {
+        return propagators.restore(message);
     }
 
     /**
@@ -142,7 +150,7 @@ public final class Outbox {
         private String schema = Database.DEFAULT_SCHEMA;
         private @Nullable TableName table;
         private JsonCodec json = JsonCodec.standard();
-        private Supplier<Map<String, String>> headers = Map::of;
+        private final List<Propagator> propagators = new ArrayList<>();
 
         private Builder(DataSource source) {
             this.source = requireNonNull(source, "The data source is null");
@@ -170,10 +178,26 @@ public final class Outbox {
             return this;
         }
 
-        /** Asked on the staging thread for headers to add, such as a trace context. A message's own headers win. */
-        public Builder headers(Supplier<Map<String, String>> supplier) {
-            headers = requireNonNull(supplier, "The header supplier is null");
+        /** Adds a way to carry the staging thread's context to the handlers of this outbox's relays. */
+        public Builder propagator(Propagator propagator) {
+            propagators.add(requireNonNull(propagator, "The propagator is null"));
             return this;
+        }
+
+        /** Adds a source of headers, which is asked on the staging thread. A message's own headers win. */
+        public Builder headers(Supplier<Map<String, String>> supplier) {
+            requireNonNull(supplier, "The header supplier is null");
+            return propagator(new Propagator() {
+                @Override
+                public void capture(Carrier carrier) {
+                    supplier.get().forEach(carrier::header);
+                }
+
+                @Override
+                public Scope restore(Message<?> message) {
+                    return () -> {};
+                }
+            });
         }
 
         public Outbox build() {

@@ -103,6 +103,7 @@ public final class Relay implements AutoCloseable {
         private final Database database;
         private final Store store;
         private final JsonCodec json;
+        private final Propagators propagators;
         private final Map<String, Route> routes = new LinkedHashMap<>();
         private final List<RelayListener> listeners = new ArrayList<>();
         private final List<Capture> captures = new ArrayList<>();
@@ -115,10 +116,11 @@ public final class Relay implements AutoCloseable {
         private @Nullable Archiver archiver;
         private @Nullable Executor executor;
 
-        Builder(Database database, Store store, JsonCodec json) {
+        Builder(Database database, Store store, JsonCodec json, Propagators propagators) {
             this.database = database;
             this.store = store;
             this.json = json;
+            this.propagators = propagators;
             retention = store.defaultRetention();
         }
 
@@ -262,7 +264,8 @@ public final class Relay implements AutoCloseable {
             var events = new Events(List.copyOf(listeners));
             var settings = new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, executor);
             var engine = new Engine(database, store, settings, events);
-            var relay = new Relay(engine, new Handlers(json, events), backgroundTasks(engine::routeNames));
+            var relay = new Relay(
+                    engine, new Handlers(json, propagators::restore, events), backgroundTasks(engine::routeNames));
             try {
                 routes.values().forEach(relay::add);
                 return relay;

@@ -6,6 +6,7 @@ import dev.afterword.Job;
 import dev.afterword.JsonCodec;
 import dev.afterword.Message;
 import dev.afterword.Outcome;
+import dev.afterword.Propagator;
 import dev.afterword.RejectedException;
 import dev.afterword.Relay;
 import dev.afterword.RetryAfterException;
@@ -15,6 +16,7 @@ import dev.afterword.destination.Sender;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +26,11 @@ public final class Handlers {
     private static final Capacity BATCHES = new Capacity(400, 100, Integer.MAX_VALUE, Capacity.ONE_BY_ONE.timeout());
 
     private final JsonCodec json;
+    private final Function<Message<?>, Propagator.Scope> context;
     private final Events events;
 
-    public Handlers(JsonCodec json, Events events) {
+    public Handlers(JsonCodec json, Function<Message<?>, Propagator.Scope> context, Events events) {
+        this.context = context;
         this.json = json;
         this.events = events;
     }
@@ -43,10 +47,11 @@ public final class Handlers {
         };
     }
 
+    @SuppressWarnings("try") // the scope is there only to be closed
     private <T> Outcome handle(Class<T> type, Handler<T> handler, Message<byte[]> message) {
         Events.nameInLogs(message);
         Runnable leave = events.aroundHandler(message);
-        try {
+        try (var restored = context.apply(message)) {
             handler.handle(decode(type, message));
             return Outcome.delivered();
         } catch (Throwable thrown) {
