@@ -7,6 +7,7 @@ module dev.afterword {
     requires transitive com.fasterxml.jackson.databind;
     requires com.fasterxml.jackson.datatype.jdk8;
     requires com.fasterxml.jackson.datatype.jsr310;
+    requires com.cronutils;
     requires java.management;
     requires org.postgresql.jdbc;
     requires org.slf4j;

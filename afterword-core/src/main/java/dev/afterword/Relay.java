@@ -13,6 +13,7 @@ import dev.afterword.internal.relay.Engine;
 import dev.afterword.internal.relay.Events;
 import dev.afterword.internal.relay.Handlers;
 import dev.afterword.internal.relay.Settings;
+import dev.afterword.internal.schedule.Scheduler;
 import dev.afterword.internal.store.Store;
 import dev.afterword.support.BackgroundLoop;
 import dev.afterword.support.BackgroundTask;
@@ -106,6 +107,7 @@ public final class Relay implements AutoCloseable {
         private final Propagators propagators;
         private final Map<String, Route> routes = new LinkedHashMap<>();
         private final List<RelayListener> listeners = new ArrayList<>();
+        private final Map<String, Schedule> schedules = new LinkedHashMap<>();
         private final List<Capture> captures = new ArrayList<>();
         private Duration lease = Duration.ofSeconds(30);
         private Duration shutdownGrace = Duration.ofSeconds(20);
@@ -152,6 +154,14 @@ public final class Relay implements AutoCloseable {
                         "Capture appends to Afterword's own tables, so it cannot go with the table " + store.table());
             }
             captures.add(value);
+            return this;
+        }
+
+        /** Also stages this schedule's message at each tick. Give it to several relays, so that one is always there. */
+        public Builder schedule(Schedule value) {
+            if (schedules.putIfAbsent(value.name(), value) != null) {
+                throw new IllegalArgumentException("There are two schedules named " + value.name());
+            }
             return this;
         }
 
@@ -245,6 +255,10 @@ public final class Relay implements AutoCloseable {
             var tasks = new ArrayList<BackgroundTask>();
 
             captures.forEach(capture -> tasks.add(new Capturer(capture, database)));
+
+            if (!schedules.isEmpty()) {
+                tasks.add(new Scheduler(database, store, json, schedules.values()));
+            }
 
             Duration age = retention;
             Archiver archive = archiver;
