@@ -1,7 +1,6 @@
 package dev.afterword;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -12,7 +11,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import java.io.IOException;
-import java.lang.reflect.Executable;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
 import java.util.Optional;
@@ -20,7 +19,22 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns payloads into JSON and back with Jackson 2, which is what Spring Boot 3 and many other applications use. */
-record Jackson2Codec(ObjectMapper mapper) implements JsonCodec {
+final class Jackson2Codec implements JsonCodec {
+    private final ObjectMapper mapper;
+    private final ObjectMapper strict;
+
+    Jackson2Codec(ObjectMapper mapper) {
+        this(mapper, RequiredFields.NONE);
+    }
+
+    private Jackson2Codec(ObjectMapper mapper, Predicate<Parameter> neverNull) {
+        this.mapper = mapper;
+        var fields = new RequiredFields(
+                mapper.getSerializationConfig().getDefaultPropertyInclusion().getValueInclusion(), neverNull);
+        strict = new Copy(mapper).disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
+        strict.setConfig(strict.getDeserializationConfig().withInsertedAnnotationIntrospector(new Required(fields)));
+    }
+
     @Override
     public byte[] encode(Object value) {
         try {
@@ -35,7 +49,7 @@ record Jackson2Codec(ObjectMapper mapper) implements JsonCodec {
     public Object decode(byte[] json, Type type) {
         Object value;
         try {
-            value = mapper.readerFor(mapper.constructType(type)).readValue(json);
+            value = strict.readValue(json, strict.constructType(type));
         } catch (InvalidDefinitionException e) {
             throw rejection(type, e.getOriginalMessage());
         } catch (JsonMappingException e) {
@@ -48,9 +62,7 @@ record Jackson2Codec(ObjectMapper mapper) implements JsonCodec {
 
     @Override
     public JsonCodec requiring(Predicate<Parameter> required) {
-        ObjectMapper strict = mapper.copy().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
-        strict.setConfig(strict.getDeserializationConfig().withInsertedAnnotationIntrospector(new Required(required)));
-        return new Jackson2Codec(strict);
+        return new Jackson2Codec(mapper, required);
     }
 
     // With no cause, since Jackson's own texts quote the payload.
@@ -66,28 +78,38 @@ record Jackson2Codec(ObjectMapper mapper) implements JsonCodec {
         return path.toString();
     }
 
+    /** A copy of any mapper. {@code ObjectMapper.copy} throws for an application's own subclass. */
+    @SuppressWarnings("serial") // it is never serialized
+    private static final class Copy extends ObjectMapper {
+        Copy(ObjectMapper original) {
+            super(original);
+        }
+    }
+
+    /** Tells Jackson of the required fields, as if they were annotated. */
     @SuppressWarnings("serial") // it is never serialized
     private static final class Required extends NopAnnotationIntrospector {
-        private final Predicate<Parameter> required;
+        private final RequiredFields fields;
 
-        Required(Predicate<Parameter> required) {
-            this.required = required;
+        Required(RequiredFields fields) {
+            this.fields = fields;
         }
 
         @Override
         public @Nullable Boolean hasRequiredMarker(AnnotatedMember member) {
-            return applies(member) ? true : null;
+            return parameter(member).filter(fields::mustBePresent).isPresent() ? true : null;
         }
 
         @Override
         public JsonSetter.Value findSetterInfo(Annotated member) {
-            return applies(member) ? JsonSetter.Value.forValueNulls(Nulls.FAIL) : JsonSetter.Value.empty();
+            return parameter(member).map(fields::nulls).orElseGet(JsonSetter.Value::empty);
         }
 
-        private boolean applies(Annotated member) {
+        private static Optional<Parameter> parameter(Annotated member) {
             return member instanceof AnnotatedParameter parameter
-                    && parameter.getMember() instanceof Executable creator
-                    && required.test(creator.getParameters()[parameter.getIndex()]);
+                            && parameter.getMember() instanceof Constructor<?> constructor
+                    ? Optional.of(constructor.getParameters()[parameter.getIndex()])
+                    : Optional.empty();
         }
     }
 }

@@ -25,7 +25,8 @@ public interface JsonCodec {
     byte[] encode(Object value);
 
     /**
-     * Reads JSON as this type.
+     * Reads JSON as this type. The built-in codecs refuse JSON that lacks a component of a record, unless that is {@code
+     * Optional} or {@code @Nullable}, and JSON that has a fraction for an integer.
      *
      * @throws RejectedException if it does not fit; the text says where, and does not quote the payload
      */
@@ -33,7 +34,7 @@ public interface JsonCodec {
 
     /**
      * For the schema of a {@link Job}: a codec that also refuses JSON in which such a parameter of a constructor is
-     * missing or null, or an integer has a fraction. By default it is this codec.
+     * missing or null. By default it is this codec.
      */
     default JsonCodec requiring(Predicate<Parameter> required) {
         return this;
