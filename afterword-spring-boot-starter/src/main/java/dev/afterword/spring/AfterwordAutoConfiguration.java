@@ -4,39 +4,38 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.afterword.Inbox;
 import dev.afterword.JsonCodec;
 import dev.afterword.Outbox;
+import dev.afterword.Propagator;
 import dev.afterword.admin.Admin;
 import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.config.relay.Senders;
 import java.util.Optional;
 import javax.sql.DataSource;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
-/** An outbox, an inbox and a relay on the application's primary data source. */
+/** Sets up an outbox, an inbox and a relay on the application's primary data source, or on each one that it names. */
 @AutoConfiguration(
         afterName = {
             "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
             "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration"
         })
-@ConditionalOnSingleCandidate(DataSource.class)
+@ConditionalOnBean(DataSource.class)
 @Import({
     DatabaseInitializationDependencyConfigurer.class,
     ObservingConfiguration.Metrics.class,
     ObservingConfiguration.Traces.class,
+    ThreadLocalsConfiguration.class,
     HealthConfiguration.Boot3.class,
     HealthConfiguration.Boot4.class
 })
@@ -49,20 +48,22 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    Transactions afterwordTransactions(DataSource source) {
-        return new Transactions(source);
+    TransactionWatch afterwordTransactionWatch() {
+        return new TransactionWatch();
     }
 
-    // Spring Boot gives listeners only to the managers that it makes itself.
     @Bean
-    SmartInitializingSingleton afterwordTransactionWatch(
-            Transactions transactions, ObjectProvider<PlatformTransactionManager> managers) {
-        return () -> managers.forEach(manager -> {
-            if (manager instanceof ConfigurableTransactionManager configurable
-                    && !configurable.getTransactionExecutionListeners().contains(transactions)) {
-                configurable.addListener(transactions);
+    SmartInitializingSingleton afterwordStartChecks(TransactionWatch watch, ConfigurableListableBeanFactory beans) {
+        return () -> {
+            // Spring Boot gives listeners only to the managers that it makes itself.
+            for (var manager : beans.getBeanProvider(PlatformTransactionManager.class)) {
+                if (manager instanceof ConfigurableTransactionManager configurable
+                        && !configurable.getTransactionExecutionListeners().contains(watch)) {
+                    configurable.addListener(watch);
+                }
             }
-        });
+            LateListeners.refuse(beans);
+        };
     }
 
     @Bean
@@ -77,40 +78,80 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    @DependsOnDatabaseInitialization
-    Outbox afterwordOutbox(
-            AfterwordProperties properties,
-            Transactions transactions,
-            JsonCodec json,
-            ObjectProvider<OutboxCustomizer> customizers) {
-        Outbox.Builder builder = properties.config().outbox(transactions.pool()).json(json);
-        customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
-        Outbox outbox = builder.build();
-        if (properties.migrate()) {
-            outbox.migrate();
-        }
-        return outbox;
+    @ConditionalOnMissingBean(name = "afterwordMdc")
+    Propagator afterwordMdc() {
+        return Propagator.mdc();
     }
 
     @Bean
-    TransactionalOutbox afterwordTransactionalOutbox(Outbox outbox, Transactions transactions) {
-        return new TransactionalOutbox(outbox, transactions);
+    @DependsOnDatabaseInitialization
+    Outboxes afterwordOutboxes(AfterwordProperties properties, ConfigurableListableBeanFactory beans) {
+        var outboxes = new Outboxes(
+                SpringDataSource.find(beans, properties.starter().dataSources()),
+                pool -> outbox(pool, properties, beans),
+                pool -> inbox(pool, properties.config()));
+        if (properties.migrate()) {
+            outboxes.databases().forEach(database -> database.outbox().migrate());
+        }
+        return outboxes;
+    }
+
+    // On a routing data source this must route too, or its inTransaction would write to the wrong database.
+    @Bean
+    Outbox afterwordOutbox(Outboxes outboxes, AfterwordProperties properties, ConfigurableListableBeanFactory beans) {
+        Outboxes.Database first = outboxes.first();
+        return first.url() == null ? first.outbox() : outbox(first.source().pool(), properties, beans);
+    }
+
+    private static Outbox outbox(
+            DataSource pool, AfterwordProperties properties, ConfigurableListableBeanFactory beans) {
+        Outbox.Builder builder = properties.config().outbox(pool).json(beans.getBean(JsonCodec.class));
+        beans.getBeanProvider(Propagator.class).orderedStream().forEach(builder::propagator);
+        beans.getBeanProvider(OutboxCustomizer.class).orderedStream().forEach(each -> each.customize(builder));
+        return builder.build();
     }
 
     @Bean
     @ConditionalOnMissingBean
-    @DependsOn("afterwordOutbox")
-    Inbox afterwordInbox(AfterwordProperties properties, Transactions transactions) {
-        Inbox.Builder inbox = Inbox.builder(transactions.pool());
-        Optional.ofNullable(properties.config().schema()).ifPresent(inbox::schema);
-        Optional.ofNullable(properties.config().inboxMemory()).ifPresent(inbox::memory);
+    Inbox afterwordInbox(Outboxes outboxes, AfterwordProperties properties) {
+        Outboxes.Database first = outboxes.first();
+        return first.url() == null ? first.inbox() : inbox(first.source().pool(), properties.config());
+    }
+
+    private static Inbox inbox(DataSource pool, RelayConfig config) {
+        Inbox.Builder inbox = Inbox.builder(pool);
+        Optional.ofNullable(config.schema()).ifPresent(inbox::schema);
+        Optional.ofNullable(config.inboxMemory()).ifPresent(inbox::memory);
         return inbox.build();
     }
 
     @Bean
+    Transactions afterwordTransactions(Outboxes outboxes, TransactionWatch watch) {
+        return new Transactions(outboxes, watch);
+    }
+
+    @Bean
+    TransactionManagers afterwordTransactionManagers(ConfigurableListableBeanFactory beans, Outboxes outboxes) {
+        return new TransactionManagers(beans, outboxes);
+    }
+
+    @Bean
+    TransactionalOutbox afterwordTransactionalOutbox(Transactions transactions) {
+        return new TransactionalOutbox(transactions);
+    }
+
+    @Bean
     TransactionalInbox afterwordTransactionalInbox(
-            Inbox inbox, Transactions transactions, ObjectProvider<PlatformTransactionManager> managers) {
-        return new TransactionalInbox(inbox, transactions, SingletonSupplier.of(() -> managers.getObject())::obtain);
+            Inbox inbox, Transactions transactions, TransactionManagers managers) {
+        boolean replacedByApplication = !managers.beans().containsBean("afterwordInbox");
+        return new TransactionalInbox(
+                database -> replacedByApplication ? inbox : database.inbox(), transactions, managers);
+    }
+
+    @Bean
+    HealthReport.Source afterwordHealthReports(
+            Admin admin, OutboxRelay relay, Outboxes outboxes, Transactions transactions) {
+        return new HealthReport.Source(admin, relay, outboxes, transactions);
     }
 
     // A producer need not have the destinations' modules, nor reach their servers.
@@ -120,8 +161,8 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    Admin afterwordAdmin(AfterwordProperties properties, Outbox outbox, Senders senders) {
-        return properties.config().admin(outbox).withSenders(senders::all);
+    Admin afterwordAdmin(AfterwordProperties properties, Outboxes outboxes, Senders senders) {
+        return properties.config().admin(outboxes.first().outbox()).withSenders(senders::all);
     }
 
     @Bean
@@ -130,7 +171,8 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    OutboxRelay afterwordRelay(ConfigurableListableBeanFactory beans, AfterwordProperties properties) {
-        return new OutboxRelay(beans, properties);
+    OutboxRelay afterwordRelay(
+            ConfigurableListableBeanFactory beans, AfterwordProperties properties, Outboxes outboxes) {
+        return new OutboxRelay(beans, properties, outboxes);
     }
 }

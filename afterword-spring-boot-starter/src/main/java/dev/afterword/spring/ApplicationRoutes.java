@@ -10,27 +10,24 @@ import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.relay.RelayConfig;
+import dev.afterword.destination.Capacity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
-import java.util.stream.Stream;
-import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
-import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.MethodIntrospector;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.transaction.PlatformTransactionManager;
 
 /** Collects the routes of an application: from its properties, its route and job beans, and its handler methods. */
 final class ApplicationRoutes {
-    /** Well below the ten connections of Spring Boot's default pool, which the relay and requests need too. */
-    private static final int ONCE_CONCURRENCY = 4;
+    /** Handlers that hold a connection get this share of the pool by default, as requests and the relay need the rest. */
+    private static final double SHARE_OF_POOL = 0.4;
 
     private final ConfigurableListableBeanFactory beans;
     private final RelayConfig config;
     private final JsonCodec json;
+    private final TransactionManagers managers;
     private final Map<String, String> origins = new HashMap<>();
     private final List<Route> routes = new ArrayList<>();
 
@@ -38,6 +35,7 @@ final class ApplicationRoutes {
         this.beans = beans;
         this.config = config;
         json = beans.getBean(JsonCodec.class);
+        managers = beans.getBean(TransactionManagers.class);
     }
 
     static List<Route> find(ConfigurableListableBeanFactory beans, RelayConfig config) {
@@ -45,7 +43,7 @@ final class ApplicationRoutes {
         config.routes().forEach(route -> found.add(route, "the properties"));
         beans.getBeansOfType(Route.class).forEach(found::addRouteBean);
         beans.getBeansOfType(Job.class).forEach(found::addJob);
-        Stream.of(beans.getBeanNamesForType(Object.class)).forEach(found::addMethodsOf);
+        BeanMethods.annotated(beans, OutboxHandler.class).forEach(found::addHandler);
         found.refuseUnusedSettings();
         return List.copyOf(found.routes);
     }
@@ -65,40 +63,42 @@ final class ApplicationRoutes {
 
     private void addJob(String name, Job<?> job) {
         boolean once = beans.findAnnotationOnBean(name, Once.class) != null;
-        add(route(job.queue().name(), job.handler(json), once), "the bean " + name);
+        String queue = job.queue().name();
+        Handler<byte[]> handler =
+                once ? once(managers.on(managers.outboxes().first().source()), job.handler(json)) : job.handler(json);
+        add(Route.to(OutboxQueue.raw(queue), handler).with(options(queue, once)), "the bean " + name);
     }
 
-    private void addMethodsOf(String name) {
-        Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
-        if (type == null
-                || ScopedProxyUtils.isScopedTarget(name)
-                || !AnnotationUtils.isCandidateClass(type, OutboxHandler.class)
-                || type.getName().startsWith("org.springframework.")) {
-            return;
-        }
-        MethodIntrospector.MetadataLookup<OutboxHandler> annotation =
-                method -> AnnotatedElementUtils.findMergedAnnotation(method, OutboxHandler.class);
-        MethodIntrospector.selectMethods(type, annotation).forEach((declared, handler) -> {
-            var method = new HandlerMethod(beans.getBean(name), declared);
-            String queue = requireNonNull(beans.resolveEmbeddedValue(handler.value()));
-            add(
-                    method.takesBatches()
-                            ? method.batchRoute(queue).with(config.options(queue))
-                            : route(queue, method.handler(json), method.isOnce()),
-                    method.toString());
-        });
+    private void addHandler(BeanMethods.Found<OutboxHandler> found) {
+        var method = new HandlerMethod(beans.getBean(found.bean()), found.method());
+        String queue = resolve(found.annotation().value());
+        Route route =
+                method.takesBatches() ? method.batchRoute(queue).with(config.options(queue)) : route(queue, method);
+        add(route, method.toString());
     }
 
-    private Route route(String queue, Handler<byte[]> handler, boolean once) {
-        RouteOptions options = config.options(queue);
-        if (!once) {
-            return Route.to(OutboxQueue.raw(queue), handler).with(options);
-        }
+    private Route route(String queue, HandlerMethod method) {
+        Handler<byte[]> handler = method.handler(json);
+        return Route.to(OutboxQueue.raw(queue), method.isOnce() ? once(method.onceManager(managers), handler) : handler)
+                .with(options(queue, method.holdsConnection()));
+    }
+
+    private Handler<byte[]> once(PlatformTransactionManager manager, Handler<byte[]> handler) {
         TransactionalInbox inbox = beans.getBean(TransactionalInbox.class);
-        Handler<byte[]> guarded =
-                message -> inbox.once(message.queue(), message.id().toString(), () -> handler.handle(message));
-        return Route.to(OutboxQueue.raw(queue), guarded)
-                .with(options.concurrency() == null ? options.withConcurrency(ONCE_CONCURRENCY) : options);
+        return message -> inbox.once(manager, message.queue(), message.id().toString(), () -> handler.handle(message));
+    }
+
+    private RouteOptions options(String queue, boolean holdsConnection) {
+        RouteOptions options = config.options(queue);
+        if (!holdsConnection || options.concurrency() != null) {
+            return options;
+        }
+        int share = (int) (managers.outboxes().first().source().poolSize() * SHARE_OF_POOL);
+        return options.withConcurrency(Math.max(1, Math.min(share, Capacity.ONE_BY_ONE.concurrency())));
+    }
+
+    private String resolve(String placeholders) {
+        return requireNonNull(beans.resolveEmbeddedValue(placeholders));
     }
 
     private void add(Route route, String origin) {

@@ -15,12 +15,11 @@ import java.lang.reflect.Type;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
@@ -29,6 +28,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** A method marked {@link OutboxHandler}. It is called through its bean's proxy, so that advice applies. */
 final class HandlerMethod {
+    /** The propagations that leave the current transaction. */
     private static final Set<Integer> APART = Set.of(
             TransactionDefinition.PROPAGATION_REQUIRES_NEW,
             TransactionDefinition.PROPAGATION_NOT_SUPPORTED,
@@ -38,6 +38,7 @@ final class HandlerMethod {
     private final Method declared;
     private final Method callable;
     private final ResolvableType parameter;
+    private final @Nullable TransactionAttribute transactional;
 
     HandlerMethod(Object bean, Method declared) {
         this.bean = bean;
@@ -48,11 +49,12 @@ final class HandlerMethod {
         if (AopUtils.isAopProxy(bean) && Modifier.isFinal(declared.getModifiers())) {
             throw problem("must not be final, as its bean is behind a proxy");
         }
-        if (Stream.of(declared, declared.getDeclaringClass())
-                .anyMatch(element -> AnnotatedElementUtils.hasAnnotation(element, Async.class))) {
+        if (LateListeners.isAsync(AopUtils.getTargetClass(bean), declared)) {
             throw problem("must not be @Async: the message would count as delivered before the work is done");
         }
-        if (isOnce() && leavesTheTransaction(AopUtils.getTargetClass(bean))) {
+        transactional = new AnnotationTransactionAttributeSource(false)
+                .getTransactionAttribute(declared, AopUtils.getTargetClass(bean));
+        if (isOnce() && transactional != null && APART.contains(transactional.getPropagationBehavior())) {
             throw problem(
                     "is @Once, so its @Transactional must join the inbox's transaction; use the default propagation");
         }
@@ -65,10 +67,23 @@ final class HandlerMethod {
         return AnnotatedElementUtils.hasAnnotation(declared, Once.class);
     }
 
-    private boolean leavesTheTransaction(Class<?> target) {
-        TransactionAttribute own =
-                new AnnotationTransactionAttributeSource(false).getTransactionAttribute(declared, target);
-        return own != null && APART.contains(own.getPropagationBehavior());
+    /** Whether each call keeps a connection of the pool for as long as it runs. */
+    boolean holdsConnection() {
+        return isOnce() || transactional != null;
+    }
+
+    /** The manager of the transaction that a {@link Once} method shares with the inbox. */
+    PlatformTransactionManager onceManager(TransactionManagers managers) {
+        if (transactional == null) {
+            return managers.on(managers.outboxes().first().source());
+        }
+        PlatformTransactionManager manager = managers.of(transactional, AopUtils.getTargetClass(bean));
+        if (!managers.hasInbox(manager)) {
+            throw problem(
+                    "is @Once, but its @Transactional runs on a data source that has no inbox, so its effect could"
+                            + " happen twice. Add that data source to afterword.data-sources");
+        }
+        return manager;
     }
 
     boolean takesBatches() {

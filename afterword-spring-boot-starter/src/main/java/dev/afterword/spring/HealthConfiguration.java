@@ -1,13 +1,12 @@
 package dev.afterword.spring;
 
-import dev.afterword.admin.Admin;
 import org.springframework.boot.actuate.health.Health;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 
-/** The health indicator, whose interface Spring Boot 4 has moved. */
+/** Adds the health indicator. There are two, because Spring Boot 4 has moved its interface to another package. */
 final class HealthConfiguration {
     private HealthConfiguration() {}
 
@@ -15,9 +14,9 @@ final class HealthConfiguration {
     @ConditionalOnProperty(name = "management.health.afterword.enabled", matchIfMissing = true)
     static final class Boot3 {
         @Bean
-        HealthIndicator afterwordHealthIndicator(Admin admin, OutboxRelay relay) {
+        HealthIndicator afterwordHealthIndicator(HealthReport.Source reports) {
             return () -> {
-                HealthReport report = HealthReport.of(admin, relay);
+                HealthReport report = reports.get();
                 return Health.status(report.status())
                         .withDetails(report.details())
                         .build();
@@ -30,9 +29,9 @@ final class HealthConfiguration {
     static final class Boot4 {
         @Bean
         org.springframework.boot.health.contributor.HealthIndicator afterwordHealthIndicator(
-                Admin admin, OutboxRelay relay) {
+                HealthReport.Source reports) {
             return () -> {
-                HealthReport report = HealthReport.of(admin, relay);
+                HealthReport report = reports.get();
                 return org.springframework.boot.health.contributor.Health.status(report.status())
                         .withDetails(report.details())
                         .build();

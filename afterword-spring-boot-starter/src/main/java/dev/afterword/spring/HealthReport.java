@@ -7,17 +7,51 @@ import dev.afterword.admin.Status;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** What the health indicator says. It is down only for what a restart would mend: a relay whose threads have died. */
 record HealthReport(String status, Map<String, Object> details) {
     private static final int MOST_QUEUES = 20;
+    private static final List<String> BEST_FIRST = List.of("UP", "UNKNOWN", "DOWN");
 
-    static HealthReport of(Admin admin, OutboxRelay relay) {
+    /** Reports on the first outbox, with any others and the messages that were staged too late among its details. */
+    record Source(Admin admin, OutboxRelay relay, Outboxes outboxes, Transactions transactions)
+            implements Supplier<HealthReport> {
+        @Override
+        public HealthReport get() {
+            HealthReport report = of(admin, relay.health(outboxes.first().name()));
+            var others = new LinkedHashMap<String, Object>();
+            for (String name : outboxes.names().subList(1, outboxes.names().size())) {
+                HealthReport other = of(outboxes.get(name).admin(), relay.health(name));
+                others.put(name, other.details());
+                report = report.noBetterThan(other.status());
+            }
+            if (!others.isEmpty()) {
+                report.details().put("outboxes", others);
+            }
+            long lost = transactions.refusedAsLate();
+            if (lost > 0) {
+                report.details().put("stagedTooLate", lost);
+                report.details()
+                        .putIfAbsent(
+                                "error",
+                                "Messages were lost, as code staged them after its transaction had ended. The log shows where.");
+                return report.noBetterThan("UNKNOWN");
+            }
+            return report;
+        }
+    }
+
+    private HealthReport noBetterThan(String other) {
+        return BEST_FIRST.indexOf(other) > BEST_FIRST.indexOf(status) ? new HealthReport(other, details) : this;
+    }
+
+    private static HealthReport of(Admin admin, Optional<Relay.Health> health) {
         var details = new LinkedHashMap<String, Object>();
-        Optional<Relay.Health> health = relay.health();
         boolean died = health.isPresent() && !health.get().running();
         details.put("relay", health.isEmpty() ? "none" : died ? "died" : "running");
         health.map(Relay.Health::captureProblem).ifPresent(problem -> details.put("captureProblem", problem));

@@ -61,13 +61,13 @@ final class Monitors implements SmartLifecycle {
         return running;
     }
 
-    /** Apart, as Spring reflects on a bean's methods, and these need the dashboard's classes. */
+    /** These methods need the optional dashboard's classes. On the bean itself, Spring's reflection would load them. */
     private static final class Starts {
         static Runnable dashboard(HttpConfig http, Admin admin, OutboxRelay relay) {
             if (http.port() == null) {
                 throw new ConfigException("afterword.http.port", "set it, to another port than the application's");
             }
-            // The command line prints a token that it made; an application's output is a log.
+            // The command line makes up a token and prints it. Here that would put a secret into the log.
             if (http.token() == null && !Boolean.FALSE.equals(http.dashboard())) {
                 throw new ConfigException("afterword.http.token", "set it, as the dashboard asks for it");
             }

@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
-/** Metrics and traces, each where its library is on the class path. */
+/** Adds metrics and traces, each only if its library is on the class path. */
 final class ObservingConfiguration {
     private ObservingConfiguration() {}
 

@@ -11,7 +11,7 @@ import java.lang.annotation.Target;
  * Runs an {@link OutboxHandler} method, or the {@link Job} of a {@code @Bean} method, in one Spring transaction with the
  * inbox. What it writes and stages then happens once for each message, however often that is delivered.
  *
- * <p>Each running handler holds a connection, so its queue's concurrency is 4 unless the properties set one.
+ * <p>The transaction is that of the manager which the method's {@code @Transactional} names, if it has one.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -1,73 +1,154 @@
 package dev.afterword.spring;
 
 import dev.afterword.Capture;
-import dev.afterword.Outbox;
 import dev.afterword.Relay;
 import dev.afterword.RelayListener;
 import dev.afterword.Route;
-import java.util.List;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 
-/** The application's relay. It starts and stops with the context, unless {@code afterword.relay.enabled} is false. */
+/**
+ * Runs a relay with the application's routes on each of its {@link Outboxes}. It starts and stops with the context,
+ * unless {@code afterword.relay.enabled} is false. Thread-safe.
+ */
 public final class OutboxRelay implements SmartLifecycle {
-    /** Before the web server's, so that the relay stops after the last request has staged. */
+    /** Lower than the web server's phase, so that the relay stops only after the last request has staged. */
     private static final int PHASE = DEFAULT_PHASE - 4096;
 
     private final ConfigurableListableBeanFactory beans;
     private final AfterwordProperties properties;
-    private volatile @Nullable Relay relay;
+    private final Outboxes outboxes;
+    private final Map<String, Relay> relays = new ConcurrentHashMap<>();
+    /** Found on first use, since the beans that declare routes may themselves depend on this one. */
+    private @Nullable Map<String, Route> routes;
+
+    private final Map<String, Route> added = new LinkedHashMap<>();
     private volatile boolean running;
 
-    OutboxRelay(ConfigurableListableBeanFactory beans, AfterwordProperties properties) {
+    OutboxRelay(ConfigurableListableBeanFactory beans, AfterwordProperties properties, Outboxes outboxes) {
         this.beans = beans;
         this.properties = properties;
+        this.outboxes = outboxes;
     }
 
     /** A new relay with the application's settings and routes, not started: for a test, or to drain on a schedule. */
     public Relay.Builder builder() {
-        return builder(ApplicationRoutes.find(beans, properties.config()));
+        return builder(outboxes.first().name());
     }
 
-    private Relay.Builder builder(List<Route> routes) {
-        Relay.Builder builder = properties.config().relay(beans.getBean(Outbox.class));
-        routes.forEach(builder::route);
+    /** As {@link #builder()}, for the outbox of this name. */
+    public synchronized Relay.Builder builder(String outbox) {
+        Relay.Builder builder = properties.config().relay(outboxes.get(outbox));
+        routes().values().forEach(builder::route);
         beans.getBeanProvider(RelayListener.class).orderedStream().forEach(builder::listener);
         beans.getBeanProvider(RelayCustomizer.class).orderedStream().forEach(each -> each.customize(builder));
         return builder;
     }
 
-    /** Empty while no relay runs here: before the start, after the stop, and in an application that only stages. */
+    /**
+     * Serves this route from now on, in place of any route of its name. It holds for this instance until the application
+     * exits, and may be called before the context has started.
+     */
+    public synchronized void add(Route route) {
+        relays.values().forEach(relay -> relay.add(route));
+        added.put(route.name(), route);
+        if (running) {
+            startRelays();
+        }
+    }
+
+    /** Stops serving a route, and waits up to the shutdown grace for its attempts. False if there was none. */
+    public boolean remove(String name) {
+        boolean known;
+        synchronized (this) {
+            known = routes().containsKey(name);
+            added.remove(name);
+            declared().remove(name);
+        }
+        // Outside the lock, as a handler that this waits for may itself be adding a route.
+        for (Relay relay : relays.values()) {
+            known |= relay.remove(name);
+        }
+        return known;
+    }
+
+    /**
+     * How the relay is doing; with several outboxes, the one that is doing worst. Empty while no relay runs here: before
+     * the start, after the stop, and in an application that only stages.
+     */
     public Optional<Relay.Health> health() {
-        return Optional.ofNullable(relay).map(Relay::health);
+        return relays.values().stream()
+                .map(Relay::health)
+                .min(Comparator.comparing(Relay.Health::running).thenComparing(Relay.Health::ready));
+    }
+
+    Optional<Relay.Health> health(String outbox) {
+        return Optional.ofNullable(relays.get(outbox)).map(Relay::health);
+    }
+
+    private Map<String, Route> declared() {
+        if (routes == null) {
+            var found = new LinkedHashMap<String, Route>();
+            ApplicationRoutes.find(beans, properties.config()).forEach(route -> found.put(route.name(), route));
+            routes = found;
+        }
+        return routes;
+    }
+
+    private Map<String, Route> routes() {
+        var all = new LinkedHashMap<>(declared());
+        all.putAll(added);
+        return all;
     }
 
     @Override
     public synchronized void start() {
-        if (!running && properties.relayEnabled()) {
-            List<Route> routes = ApplicationRoutes.find(beans, properties.config());
-            Optional<Capture> capture =
-                    properties.capture(beans.getBean(Transactions.class).pool());
-            // With nothing to do, a relay would still hold a connection and keep the JVM alive.
-            if (!routes.isEmpty() || capture.isPresent()) {
-                Relay.Builder builder = builder(routes);
-                capture.ifPresent(builder::capture);
-                relay = builder.start();
-            }
+        try {
+            startRelays();
+        } catch (RuntimeException e) {
+            stop();
+            throw e;
         }
         running = true;
     }
 
-    @Override
-    public synchronized void stop() {
-        Relay stopping = relay;
-        relay = null;
-        running = false;
-        if (stopping != null) {
-            stopping.close();
+    private void startRelays() {
+        if (!properties.relayEnabled()) {
+            return;
         }
+        for (Outboxes.Database database : outboxes.databases()) {
+            Optional<Capture> capture =
+                    database.equals(outboxes.first()) ? properties.capture(database.pool()) : Optional.empty();
+            // With nothing to do, a relay would still hold a connection and keep the JVM alive.
+            if (!relays.containsKey(database.name()) && (!routes().isEmpty() || capture.isPresent())) {
+                Relay.Builder builder = builder(database.name());
+                capture.ifPresent(builder::capture);
+                relays.put(database.name(), builder.start());
+            }
+        }
+    }
+
+    @Override
+    public void stop() {
+        Map<String, Relay> stopping;
+        synchronized (this) {
+            running = false;
+            stopping = Map.copyOf(relays);
+            relays.clear();
+        }
+        // Side by side, so that many outboxes still stop within one shutdown grace.
+        CompletableFuture.allOf(stopping.values().stream()
+                        .map(relay -> CompletableFuture.runAsync(
+                                relay::close, task -> new Thread(task, "afterword-stop").start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
     }
 
     @Override

@@ -1,19 +1,25 @@
 package dev.afterword.spring;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.afterword.Inbox;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 
-/** The {@link Inbox} in a Spring transaction, which your repositories and the outbox then share. Thread-safe. */
+/** Makes an effect happen once, by running it in one Spring transaction with the {@link Inbox}. Thread-safe. */
 public final class TransactionalInbox {
-    private final Inbox inbox;
+    private final Function<Outboxes.Database, Inbox> inboxes;
     private final Transactions transactions;
-    private final Supplier<PlatformTransactionManager> managers;
+    private final TransactionManagers managers;
+    private final Map<SpringDataSource, PlatformTransactionManager> managerOfSource = new ConcurrentHashMap<>();
 
-    TransactionalInbox(Inbox inbox, Transactions transactions, Supplier<PlatformTransactionManager> managers) {
-        this.inbox = inbox;
+    TransactionalInbox(
+            Function<Outboxes.Database, Inbox> inboxes, Transactions transactions, TransactionManagers managers) {
+        this.inboxes = inboxes;
         this.transactions = transactions;
         this.managers = managers;
     }
@@ -25,11 +31,18 @@ public final class TransactionalInbox {
      * @return false for a repeat
      */
     public <X extends Exception> boolean once(String consumer, String eventId, Effect<X> effect) throws X {
-        PlatformTransactionManager manager = managers.get();
+        SpringDataSource source = requireNonNullElse(
+                transactions.innermost(), managers.outboxes().first().source());
+        return once(managerOfSource.computeIfAbsent(source, managers::on), consumer, eventId, effect);
+    }
+
+    <X extends Exception> boolean once(
+            PlatformTransactionManager manager, String consumer, String eventId, Effect<X> effect) throws X {
         TransactionStatus status = manager.getTransaction(TransactionDefinition.withDefaults());
         boolean first;
         try {
-            first = inbox.once(transactions.connection(), consumer, eventId, tx -> effect.run());
+            Transactions.Current current = transactions.current();
+            first = inboxes.apply(current.database()).once(current.connection(), consumer, eventId, tx -> effect.run());
         } catch (Throwable failure) {
             try {
                 manager.rollback(status);

@@ -1,19 +1,17 @@
 package dev.afterword.spring;
 
 import dev.afterword.Draft;
-import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import org.springframework.transaction.IllegalTransactionStateException;
 
 /** Stages messages in the current Spring transaction, under a JDBC or a JPA transaction manager. Thread-safe. */
 public final class TransactionalOutbox {
-    private final Outbox outbox;
     private final Transactions transactions;
 
-    TransactionalOutbox(Outbox outbox, Transactions transactions) {
-        this.outbox = outbox;
+    TransactionalOutbox(Transactions transactions) {
         this.transactions = transactions;
     }
 
@@ -25,15 +23,20 @@ public final class TransactionalOutbox {
     /**
      * Stages a message, which exists once the transaction commits, and returns its id.
      *
-     * @throws IllegalTransactionStateException unless a transaction that can still write is open on the outbox's data
-     *     source
+     * @throws IllegalTransactionStateException unless a transaction that can still write is open on a data source that has
+     *     an outbox
      */
     public UUID stage(Draft message) {
-        return outbox.stage(transactions.connection(), message);
+        return stageAll(Collections.singletonList(message)).get(0);
     }
 
     /** Stages many messages, in order and in one round trip, and returns their ids. */
     public List<UUID> stageAll(List<Draft> messages) {
-        return outbox.stageAll(transactions.connection(), messages);
+        Transactions.Current current = transactions.current();
+        if (current.state() != null
+                && messages.stream().anyMatch(message -> message != null && message.key() != null)) {
+            current.state().takeRowLocks();
+        }
+        return current.database().outbox().stageAll(current.connection(), messages);
     }
 }

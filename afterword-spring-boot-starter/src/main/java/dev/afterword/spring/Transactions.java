@@ -1,109 +1,111 @@
 package dev.afterword.spring;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.afterword.support.LateStaging;
 import java.sql.Connection;
-import java.util.Map;
-import java.util.WeakHashMap;
-import javax.sql.DataSource;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.Ordered;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
-import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.IllegalTransactionStateException;
-import org.springframework.transaction.TransactionExecution;
-import org.springframework.transaction.TransactionExecutionListener;
-import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.NoTransactionException;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Finds the connection of the current Spring transaction, and refuses any connection that might not commit with it. */
-final class Transactions implements TransactionExecutionListener {
-    private final DataSource source;
-    private final JdbcProbe probe;
-    // Spring leaves a connection bound while it runs the callbacks that follow a commit, and shows no sign of that.
-    @SuppressWarnings("ThreadLocalUsage") // each data source has its own
-    private final ThreadLocal<Map<Object, Boolean>> ended = ThreadLocal.withInitial(WeakHashMap::new);
+final class Transactions {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionalOutbox.class);
 
-    Transactions(DataSource bean) {
-        probe = new JdbcProbe(bean);
-        source = requireNonNull(probe.getDataSource());
+    private final Outboxes outboxes;
+    private final TransactionWatch watch;
+    private final AtomicLong refusedAsLate = new AtomicLong();
+
+    /** A transaction in which messages may be staged. */
+    record Current(
+            Connection connection,
+            Outboxes.Database database,
+            @Nullable WatchedTransaction state) {}
+
+    Transactions(Outboxes outboxes, TransactionWatch watch) {
+        this.outboxes = outboxes;
+        this.watch = watch;
     }
 
-    /** The pool behind Spring's proxies. Work on it never joins the transaction of the thread that it runs on. */
-    DataSource pool() {
-        DataSource pool = source;
-        while (pool instanceof TransactionAwareDataSourceProxy || pool instanceof LazyConnectionDataSourceProxy) {
-            pool = requireNonNull(((DelegatingDataSource) pool).getTargetDataSource());
-        }
-        return pool;
-    }
-
-    Connection connection() {
+    Current current() {
         if (!TransactionSynchronizationManager.isActualTransactionActive()) {
             throw new IllegalTransactionStateException("There is no transaction for the message to share with your"
                     + " writes. Call this from a @Transactional method, through its bean and not through `this`.");
         }
+        SpringDataSource source = innermost();
+        ConnectionHolder holder = source == null ? null : source.inTransaction();
+        if (source == null || holder == null) {
+            throw new IllegalTransactionStateException("The current transaction is not on the outbox's data source, so"
+                    + " its rollback would not undo the message. Use the transaction manager of "
+                    + outboxes.first().source().name() + ", or add this data source to afterword.data-sources.");
+        }
+        WatchedTransaction state = watch.of(holder);
+        if (state != null && state.hasEnded()) {
+            throw refuseAsLate();
+        }
         if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
             throw new IllegalTransactionStateException("The transaction is read-only, so nothing can be staged in it");
         }
-        if (!(TransactionSynchronizationManager.getResource(source) instanceof ConnectionHolder holder)
-                || !isTransactional(holder)) {
-            throw new IllegalTransactionStateException("The current transaction is not on the outbox's data source."
-                    + " Use the transaction manager of the primary data source.");
-        }
-        if (ended.get().getOrDefault(holder, false)) {
-            throw new IllegalTransactionStateException("The transaction has already ended, so the message would not be"
-                    + " committed with it. Stage it earlier, as in a listener of the BEFORE_COMMIT phase.");
-        }
-        return holder.getConnection();
+        Connection connection = holder.getConnection();
+        return new Current(connection, outboxes.behind(source, connection), state);
     }
 
-    // A connection that a template borrowed during another data source's transaction is bound too, and nobody commits
-    // it. It is marked as synchronized, which the JPA manager's own is not.
-    private boolean isTransactional(ConnectionHolder holder) {
-        return !holder.isSynchronizedWithTransaction() || probe.seesTransaction();
+    /** The data source of the innermost transaction, if it has an outbox. */
+    @Nullable
+    SpringDataSource innermost() {
+        SpringDataSource found = null;
+        for (SpringDataSource source : outboxes.sources()) {
+            ConnectionHolder holder = source.inTransaction();
+            if (holder == null) {
+                continue;
+            }
+            WatchedTransaction state = watch.of(holder);
+            if (state != null && state.isSuspended()) {
+                refuseIfJoinedAgain(source, holder);
+            } else if (found != null) {
+                throw ambiguous(source);
+            } else {
+                found = source;
+            }
+        }
+        return found;
     }
 
-    @Override
-    public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-        Object holder = TransactionSynchronizationManager.getResource(source);
-        // A holder that is known already belongs to an outer transaction.
-        if (holder != null
-                && TransactionSynchronizationManager.isSynchronizationActive()
-                && ended.get().putIfAbsent(holder, false) == null) {
-            TransactionSynchronizationManager.registerSynchronization(new End(ended.get(), holder));
+    // A method that joins the outer transaction from within the inner one begins nothing, so no listener hears of it.
+    private static void refuseIfJoinedAgain(SpringDataSource source, ConnectionHolder outer) {
+        TransactionStatus ofMethod;
+        try {
+            ofMethod = TransactionAspectSupport.currentTransactionStatus();
+        } catch (NoTransactionException noAnnotatedMethod) {
+            return;
         }
-    }
-
-    private record End(Map<Object, Boolean> ended, Object holder) implements TransactionSynchronization {
-        @Override
-        public int getOrder() {
-            return Ordered.HIGHEST_PRECEDENCE;
-        }
-
-        @Override
-        public void afterCommit() {
-            ended.put(holder, true);
-        }
-
-        @Override
-        public void afterCompletion(int status) {
-            ended.put(holder, true);
+        if (!ofMethod.isNewTransaction() && outer.equals(TransactionWatch.holderOf(ofMethod))) {
+            throw ambiguous(source);
         }
     }
 
-    /** Spring tells only a manager whether a bound connection is in a transaction. */
-    @SuppressWarnings("serial") // it is never serialized
-    private static final class JdbcProbe extends DataSourceTransactionManager {
-        JdbcProbe(DataSource source) {
-            super(source);
-        }
+    private static IllegalTransactionStateException ambiguous(SpringDataSource source) {
+        return new IllegalTransactionStateException("Transactions on " + source.name() + " and on another data source"
+                + " are both open, and the message could belong to either. Stage it outside the inner one.");
+    }
 
-        boolean seesTransaction() {
-            return isExistingTransaction(doGetTransaction());
-        }
+    // Spring swallows what a listener throws after the commit, so throwing alone would lose the message in silence.
+    private IllegalTransactionStateException refuseAsLate() {
+        var refusal = new IllegalTransactionStateException("The transaction has already ended, so the message would not"
+                + " be committed with it. Stage it earlier, as in a listener of the BEFORE_COMMIT phase.");
+        refusedAsLate.incrementAndGet();
+        LOG.error("A message was lost, as it was staged after its transaction had ended", refusal);
+        LateStaging.report(refusal);
+        return refusal;
+    }
+
+    /** How often code has tried to stage after its transaction had ended. */
+    long refusedAsLate() {
+        return refusedAsLate.get();
     }
 }

@@ -201,6 +201,26 @@ class HandlersTest {
         apps.awaitStatuses("pending");
     }
 
+    @Test
+    void routesComeAndGoWhileTheApplicationRuns() {
+        var app = apps.start();
+        OutboxRelay relay = app.getBean(OutboxRelay.class);
+        assertThat(relay.health()).isEmpty();
+
+        relay.add(Route.to(PAID, message -> {}));
+        app.stop();
+        app.start();
+        Apps.stage(app, PAID.message(new Paid(1)));
+        apps.awaitStatuses("completed");
+
+        assertThat(relay.remove("order.paid")).isTrue();
+        assertThat(relay.remove("order.paid")).isFalse();
+        Apps.stage(app, PAID.message(new Paid(2)));
+        relay.add(Route.to(OutboxQueue.raw("other"), message -> {}));
+        Apps.stage(app, json("other", "{}"));
+        apps.awaitStatuses("completed", "pending", "completed");
+    }
+
     static class Twice {
         @OutboxHandler("order.paid")
         void again(Paid paid) {}

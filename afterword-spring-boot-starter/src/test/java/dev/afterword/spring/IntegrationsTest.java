@@ -8,9 +8,11 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.afterword.Message;
 import dev.afterword.OutboxQueue;
 import dev.afterword.spring.Apps.Paid;
 import dev.afterword.testsupport.Tools;
+import io.micrometer.context.ThreadLocalAccessor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
@@ -26,11 +28,14 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slf4j.MDC;
 import org.springframework.context.annotation.Bean;
 
 class IntegrationsTest {
@@ -48,6 +53,11 @@ class IntegrationsTest {
             var discard = SimpleSpanProcessor.create(SpanExporter.composite());
             var tracers = SdkTracerProvider.builder().addSpanProcessor(discard).build();
             return OpenTelemetrySdk.builder().setTracerProvider(tracers).build();
+        }
+
+        @Bean
+        OutboxCustomizer region() {
+            return outbox -> outbox.headers(() -> Map.of("region", "eu"));
         }
 
         @OutboxHandler("order.paid")
@@ -102,6 +112,58 @@ class IntegrationsTest {
                             .value())
                     .isZero();
         });
+    }
+
+    static class Contextual {
+        static final ThreadLocal<String> USER = new ThreadLocal<>();
+
+        final CompletableFuture<List<Object>> seen = new CompletableFuture<>();
+
+        @Bean
+        ThreadLocalAccessor<String> user() {
+            return new ThreadLocalAccessor<>() {
+                @Override
+                public Object key() {
+                    return "user";
+                }
+
+                @Override
+                public String getValue() {
+                    return USER.get();
+                }
+
+                @Override
+                public void setValue(String value) {
+                    USER.set(value);
+                }
+
+                @Override
+                public void setValue() {
+                    USER.remove();
+                }
+            };
+        }
+
+        @OutboxHandler("order.paid")
+        void paid(Message<Paid> message) {
+            seen.complete(Arrays.asList(
+                    USER.get(), MDC.get("request"), MDC.get("spanId"), MDC.get("huge"), message.headers()));
+        }
+    }
+
+    @Test
+    void aHandlerSeesTheMdcAndTheThreadLocalsOfTheRequestThatStaged() {
+        var app = apps.start(List.of(Contextual.class));
+        Contextual.USER.set("ann");
+        MDC.setContextMap(Map.of("request", "r-1", "spanId", "old", "huge", "x".repeat(40_000)));
+        try {
+            Apps.stage(app, PAID.message(new Paid(1)));
+        } finally {
+            MDC.clear();
+            Contextual.USER.remove();
+        }
+
+        assertThat(app.getBean(Contextual.class).seen.join()).containsExactly("ann", "r-1", null, null, Map.of());
     }
 
     @Test

@@ -11,10 +11,13 @@ import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Relay;
 import dev.afterword.Route;
+import dev.afterword.support.LateStaging;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -38,6 +41,8 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     private JsonCodec json = JsonCodec.standard();
     private @Nullable Supplier<Relay.Builder> relays;
     private int openClasses;
+    private final Queue<RuntimeException> stagedTooLate = new ConcurrentLinkedQueue<>();
+    private Runnable stopWatching = () -> {};
 
     private OutboxKit(KitDatabase database) {
         this.database = database;
@@ -210,12 +215,21 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     @Override
     public void beforeEach(ExtensionContext context) {
         schema.reset();
+        stagedTooLate.clear();
+        stopWatching.run();
+        stopWatching = LateStaging.watch(stagedTooLate::add);
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
         if (openClasses == 0) {
             database.close();
+        }
+        stopWatching.run();
+        if (!stagedTooLate.isEmpty()) {
+            throw new AssertionError(
+                    "A message was lost: it was staged after its transaction had ended. The cause shows where.",
+                    stagedTooLate.peek());
         }
     }
 
