@@ -4,6 +4,7 @@ import dev.afterword.Capture;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.Secret;
 import dev.afterword.config.relay.CaptureConfig;
+import java.util.HashMap;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -16,7 +17,10 @@ final class CaptureCommand {
 
     static DatabaseUrl source(Secret url) {
         try {
-            return DatabaseUrl.parse(url.reveal(), null);
+            // The TLS variables hold for every server, but the password is that of the outbox's database.
+            var environment = new HashMap<>(System.getenv());
+            environment.remove("PGPASSWORD");
+            return DatabaseUrl.parse(url.reveal(), environment);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("capture.url", String.valueOf(e.getMessage()));
         }

@@ -2,11 +2,8 @@ package dev.afterword.cli;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.AfterwordException;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -14,13 +11,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Pools for the commands. They connect when first used. */
+/** Makes the connection pools of the commands. A pool connects when it is first used. */
 final class Connections {
     private static final List<String> ALWAYS =
             List.of("ApplicationName=afterword", "connectTimeout=5", "loginTimeout=15", "tcpKeepAlive=true");
@@ -30,8 +24,8 @@ final class Connections {
     private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
     private static final int TRIES_FOR_EACH_WARNING = 15;
     private static final int POOL_SIZE = 8;
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
-    private static final Set<String> PASSING_STATES =
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final Set<String> TEMPORARY_STATES =
             Set.of("08001", "08003", "08006", "08P01", "53300", "57P01", "57P02", "57P03");
 
     private Connections() {}
@@ -58,7 +52,7 @@ final class Connections {
                 return true;
             } catch (SQLException e) {
                 if (!(e instanceof SQLTransientConnectionException)
-                        && !PASSING_STATES.contains(String.valueOf(e.getSQLState()))) {
+                        && !TEMPORARY_STATES.contains(String.valueOf(e.getSQLState()))) {
                     throw new AfterwordException("Cannot connect to " + url + ": " + e.getMessage(), e);
                 }
                 if (tries % TRIES_FOR_EACH_WARNING == 0) {
@@ -71,10 +65,9 @@ final class Connections {
         }
     }
 
-    private static PGSimpleDataSource source(DatabaseUrl url, List<String> defaults) {
-        var source = new PoolerAwareSource();
-        source.setUrl(url.jdbc(Stream.concat(ALWAYS.stream(), defaults.stream()).toList()));
-        return source;
+    private static DataSource source(DatabaseUrl url, List<String> defaults) {
+        return new Connector(
+                url, Stream.concat(ALWAYS.stream(), defaults.stream()).toList());
     }
 
     private static HikariDataSource pool(DataSource source) {
@@ -83,35 +76,8 @@ final class Connections {
         pool.setDataSource(source);
         pool.setMinimumIdle(0);
         pool.setMaximumPoolSize(POOL_SIZE);
-        pool.setConnectionTimeout(PATIENCE.toMillis());
-        pool.setValidationTimeout(PATIENCE.toMillis() / 2);
+        pool.setConnectionTimeout(TIMEOUT.toMillis());
+        pool.setValidationTimeout(TIMEOUT.toMillis() / 2);
         return pool;
-    }
-
-    /**
-     * Behind a transaction pooler, the next statement may reach a session that has not prepared it. A pooler shows
-     * itself by the process id that it makes up for cancel requests.
-     */
-    private static final class PoolerAwareSource extends PGSimpleDataSource {
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
-            Connection connection = super.getConnection(user, password);
-            if (getReplication() != null) {
-                return connection;
-            }
-            try (Statement statement = connection.createStatement();
-                    ResultSet backend = statement.executeQuery("select pg_backend_pid()")) {
-                PGConnection driver = connection.unwrap(PGConnection.class);
-                if (backend.next() && backend.getInt(1) != driver.getBackendPID()) {
-                    driver.setPrepareThreshold(0);
-                }
-                return connection;
-            } catch (SQLException e) {
-                connection.close();
-                throw e;
-            }
-        }
     }
 }

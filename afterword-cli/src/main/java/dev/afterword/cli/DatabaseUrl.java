@@ -2,20 +2,19 @@ package dev.afterword.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
-import org.postgresql.PGProperty;
 
 /** A database's address, as libpq or JDBC writes it. Its text is never shown, as it may hold a password. */
 final class DatabaseUrl {
@@ -25,51 +24,65 @@ final class DatabaseUrl {
             Pattern.compile("(?i)(?:jdbc:)?postgres(?:ql)?://(?:(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?"
                     + "(?<hosts>[\\w.,:\\[\\]-]*)(?:/(?<database>[^?@=]*))?(?:\\?(?<query>.*))?");
     private static final Pattern CREDENTIALS = Pattern.compile("(?<=://)\\S*(?=@)|(?<=password=)[^&\\s']*");
-    private static final Map<String, String> LIBPQ_NAMES = Map.of(
-            "application_name", "ApplicationName",
-            "connect_timeout", "connectTimeout",
-            "channel_binding", "channelBinding",
-            "sslnegotiation", "sslNegotiation",
-            "gssencmode", "gssEncMode");
-    private static final Map<String, String> DRIVER_NAMES = Stream.of(PGProperty.values())
-            .map(PGProperty::getName)
-            .collect(Collectors.toMap(name -> name.toLowerCase(Locale.ROOT), name -> name));
     private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d+)?";
     private static final Pattern HOSTS = Pattern.compile(HOST + "(?:," + HOST + ")*+");
-    private static final Set<String> ADDRESS_PARTS = Set.of("host", "hostaddr", "port", "dbname");
 
     private final String address;
-    private final List<String> parameters;
+    private final Map<String, String> parameters;
+    private final @Nullable Supplier<DatabaseUrl> origin;
 
-    private DatabaseUrl(String address, List<String> parameters) {
+    private DatabaseUrl(String address, Map<String, String> parameters, @Nullable Supplier<DatabaseUrl> origin) {
         this.address = address;
         this.parameters = parameters;
+        this.origin = origin;
     }
 
-    static DatabaseUrl parse(String text, @Nullable String fallbackPassword) {
+    /** Reads a URL. What it leaves open about the password and TLS comes from libpq's environment variables. */
+    static DatabaseUrl parse(String text, Map<String, String> environment) {
         Matcher url = URL.matcher(text.strip());
         if (!url.matches()) {
             throw invalid();
         }
-        var parameters = new ArrayList<String>();
-        if (fallbackPassword != null) {
-            parameters.add("password=" + URLEncoder.encode(fallbackPassword, UTF_8));
-        }
+        var parameters = new DriverParameters();
         for (String part : List.of("user", "password")) {
             if (!group(url, part).isEmpty()) {
-                parameters.add(part + "=" + keepPlus(group(url, part)));
+                parameters.add(part, decode(keepPlus(group(url, part))));
             }
         }
         boolean jdbc = url.group().regionMatches(true, 0, JDBC, 0, JDBC.length());
-        Pattern.compile("&")
-                .splitAsStream(group(url, "query"))
-                .forEach(parameter -> parameters.add(forDriver(jdbc ? parameter : keepPlus(parameter))));
+        String query = group(url, "query");
+        for (String parameter : query.split("&", -1)) {
+            String[] halves = (jdbc ? parameter : keepPlus(parameter)).split("=", 2);
+            String value = halves.length == 2 ? decode(halves[1]) : "";
+            // Either way a password has slipped into another part, which errors would show.
+            boolean cutAtQuestionMark = query.contains("@") && !DriverParameters.isKnown(halves[0]);
+            boolean wronglyJoined = !halves[0].toLowerCase(Locale.ROOT).endsWith("password")
+                    && value.toLowerCase(Locale.ROOT).contains("password=");
+            if (!parameter.isEmpty()) {
+                if (cutAtQuestionMark || wronglyJoined) {
+                    throw invalid();
+                }
+                parameters.addFromQuery(halves[0], value);
+            }
+        }
         String hosts = group(url, "hosts").replaceFirst("^(?=:\\d|$)", "localhost");
-        var parsed = new DatabaseUrl(JDBC + "//" + hosts + "/" + keepPlus(group(url, "database")), parameters);
+        String address = JDBC + "//" + hosts + "/" + keepPlus(group(url, "database"));
+        var parsed = new DatabaseUrl(address, parameters.resolve(environment), null);
         if (!HOSTS.matcher(hosts).matches() || Driver.parseURL(parsed.jdbc(List.of()), null) == null) {
             throw invalid();
         }
         return parsed;
+    }
+
+    /** A URL that is read again for each new connection, so that its password can be rotated. */
+    static DatabaseUrl rereading(Supplier<DatabaseUrl> origin) {
+        DatabaseUrl first = origin.get();
+        return new DatabaseUrl(first.address, first.parameters, origin);
+    }
+
+    /** The URL as its origin has it now. */
+    DatabaseUrl current() {
+        return origin == null ? this : origin.get();
     }
 
     static String hideCredentials(String text) {
@@ -78,8 +91,9 @@ final class DatabaseUrl {
 
     /** The JDBC URL, with these {@code name=value} settings where the user gave none. */
     String jdbc(List<String> defaults) {
-        return address + "?"
-                + Stream.concat(defaults.stream(), parameters.stream()).collect(Collectors.joining("&"));
+        Stream<String> own = parameters.entrySet().stream()
+                .map(parameter -> parameter.getKey() + "=" + URLEncoder.encode(parameter.getValue(), UTF_8));
+        return address + "?" + Stream.concat(defaults.stream(), own).collect(Collectors.joining("&"));
     }
 
     /** The hosts and the database. */
@@ -88,27 +102,15 @@ final class DatabaseUrl {
         return address.substring(JDBC.length() + "//".length());
     }
 
-    // The driver ignores a name that it does not know, such as sslMode for sslmode.
-    private static String forDriver(String parameter) {
-        String written = parameter.replaceFirst("=.*", "");
-        String value = parameter.substring(written.length());
-        String lower = written.toLowerCase(Locale.ROOT);
-        if (ADDRESS_PARTS.contains(lower)) {
-            throw new IllegalArgumentException("The database URL gives " + lower
-                    + " as a parameter. Write it as postgres://user@host:port/name; Unix sockets are not supported.");
-        }
-        String name = LIBPQ_NAMES.getOrDefault(lower, DRIVER_NAMES.get(lower));
-        // Either way a password has slipped into another part, which errors would show.
-        boolean cutAtQuestionMark = name == null && parameter.contains("@");
-        boolean wronglyJoined =
-                !lower.endsWith("password") && value.toLowerCase(Locale.ROOT).contains("password=");
-        if (cutAtQuestionMark || wronglyJoined) {
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text, UTF_8);
+        } catch (IllegalArgumentException quotesTheText) {
             throw invalid();
         }
-        return Objects.requireNonNullElse(name, written) + value;
     }
 
-    // To libpq these are themselves; to the driver, a space and a separator.
+    // libpq reads + and & literally, where the driver would read a space and a separator.
     private static String keepPlus(String text) {
         return text.replace("+", "%2B").replace("&", "%26");
     }

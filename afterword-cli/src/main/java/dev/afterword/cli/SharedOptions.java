@@ -114,14 +114,20 @@ final class SharedOptions {
 
     DatabaseUrl database() {
         String text = url != null ? url : environment.getOrDefault(URL, "");
-        if (url == null && text.isBlank() && environment.containsKey(URL_FILE)) {
-            text = ConfigFile.readSecret(Path.of(environment.get(URL_FILE))).reveal();
+        String file = environment.get(URL_FILE);
+        if (url == null && text.isBlank() && file != null) {
+            return DatabaseUrl.rereading(
+                    () -> parseUrl(ConfigFile.readSecret(Path.of(file)).reveal()));
         }
+        return parseUrl(text);
+    }
+
+    private DatabaseUrl parseUrl(String text) {
         if (text.isBlank()) {
             throw new IllegalArgumentException("No database is named. Give --url, or set " + URL
                     + ", such as postgres://user:password@localhost:5432/shop");
         }
-        return DatabaseUrl.parse(text, environment.get("PGPASSWORD"));
+        return DatabaseUrl.parse(text, environment);
     }
 
     /** The outbox that the settings name, unless the options name another. */

@@ -22,7 +22,7 @@ final class WarmUp {
     public static void main(String[] arguments) throws IOException {
         var nowhere = OutputStream.nullOutputStream();
         Main.run(new Terminal(InputStream.nullInputStream(), nowhere, nowhere, false), Map.of(), "migrate", "--print");
-        try (var pool = Connections.forCommand(DatabaseUrl.parse("postgres://localhost/none", null));
+        try (var pool = Connections.forCommand(DatabaseUrl.parse("postgres://localhost/none", Map.of()));
                 var jar = new JarFile(System.getProperty("java.class.path"))) {
             Outbox.on(pool).admin();
             jar.stream()
