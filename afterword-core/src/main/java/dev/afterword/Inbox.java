@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.GuardedTransaction;
 import dev.afterword.internal.db.Sql;
-import dev.afterword.internal.inbox.InboxMemory;
+import dev.afterword.internal.inbox.InboxPruner;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
@@ -33,12 +33,12 @@ public final class Inbox {
     private static final int ID_CHARACTERS = 1_000_000;
 
     private final Database database;
-    private final InboxMemory memory;
+    private final InboxPruner pruner;
     private final String record;
 
     private Inbox(Builder builder) {
         database = new Database(builder.source, builder.schema);
-        memory = new InboxMemory(database, builder.memory);
+        pruner = new InboxPruner(database, builder.memory);
         record = database.sql(RECORD);
     }
 
@@ -53,7 +53,12 @@ public final class Inbox {
 
     /** The SQL that {@link #migrate} runs on an empty database, for Flyway or Liquibase. */
     public static String migrationSql(String schema) {
-        return Migrations.INBOX.script(schema, 0);
+        return migrationSql(schema, 0);
+    }
+
+    /** The SQL that upgrades an inbox from this version, which is 1 for release 0.1.0, to the current one. */
+    public static String migrationSql(String schema, int fromVersion) {
+        return Migrations.INBOX.script(schema, fromVersion);
     }
 
     /** Installs or upgrades the inbox alone, and returns whether there was anything to apply. An outbox includes it. */
@@ -70,14 +75,14 @@ public final class Inbox {
      */
     public <X extends Exception> boolean once(String consumer, String eventId, SqlWork<X> effect) throws X {
         check(consumer, eventId);
-        boolean first = GuardedTransaction.<Boolean, X>run(database, tx -> {
+        boolean first = GuardedTransaction.<Boolean, X>runAtomically(database, tx -> {
             boolean recorded = record(tx, record, consumer, eventId);
             if (recorded) {
                 effect.run(tx);
             }
             return recorded;
         });
-        memory.used(consumer);
+        pruner.used(consumer);
         return first;
     }
 
@@ -105,13 +110,13 @@ public final class Inbox {
             }
             throw failure;
         }
-        memory.used(consumer);
+        pruner.used(consumer);
         return first;
     }
 
     /** Deletes the ids that are older than their consumer's memory now, and returns how many. */
     public long prune() {
-        return memory.prune();
+        return pruner.prune();
     }
 
     private boolean record(Connection tx, String sql, String consumer, String eventId) {
@@ -164,7 +169,7 @@ public final class Inbox {
     public static final class Builder {
         private final DataSource source;
         private String schema = Database.DEFAULT_SCHEMA;
-        private Duration memory = InboxMemory.DEFAULT;
+        private Duration memory = InboxPruner.DEFAULT_MEMORY;
 
         private Builder(DataSource source) {
             this.source = requireNonNull(source, "The data source is null");

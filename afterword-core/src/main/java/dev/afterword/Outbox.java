@@ -6,6 +6,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.internal.admin.DefaultAdmin;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.GuardedTransaction;
 import dev.afterword.internal.log.LogStore;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Encoded;
@@ -49,14 +50,20 @@ public final class Outbox {
 
     /** The SQL that {@link #migrate} runs on an empty database, for Flyway or Liquibase. */
     public static String migrationSql(String schema) {
-        return Migrations.OUTBOX.script(schema, 0);
+        return migrationSql(schema, 0);
+    }
+
+    /** The SQL that upgrades a schema from this version, which is 1 for release 0.1.0, to the current one. */
+    public static String migrationSql(String schema, int fromVersion) {
+        return Migrations.OUTBOX.script(schema, fromVersion);
     }
 
     /**
      * Installs or upgrades the schema. Any number of instances may call it at once.
      *
      * @return whether there was anything to apply
-     * @throws AfterwordException if the schema is newer than this code
+     * @throws AfterwordException if a newer release has made the schema unusable for this one, or if the tables
+     *     stay locked for two minutes
      */
     public boolean migrate() {
         int applied = Migrations.OUTBOX.migrate(database);
@@ -103,9 +110,13 @@ public final class Outbox {
         }
     }
 
-    /** Runs the work in a new transaction: commits if it returns, and rolls back if it throws. */
+    /**
+     * Runs the work in a new transaction: commits if it returns, and rolls back if it throws.
+     *
+     * @throws AfterwordException if the work rolled the transaction back, or caught an SQL error and went on
+     */
     public <X extends Exception> void inTransaction(SqlWork<X> work) throws X {
-        database.userTransaction(tx -> {
+        GuardedTransaction.run(database, tx -> {
             work.run(tx);
             return true;
         });
@@ -113,7 +124,7 @@ public final class Outbox {
 
     /** As {@link #inTransaction}, with a result. */
     public <R extends @Nullable Object, X extends Exception> R fromTransaction(SqlWork.Returning<R, X> work) throws X {
-        return database.userTransaction(work);
+        return GuardedTransaction.run(database, work);
     }
 
     /** Begins to describe a relay for this outbox. */

@@ -137,9 +137,10 @@ class MigrationTest {
         assertThatThrownBy(outbox.relay().route(NUMBERS, message -> {})::start).hasMessageContaining("version 99");
     }
 
-    @Test
-    void everythingWorksInAnotherSchema() {
-        Outbox other = Outbox.builder(db.dataSource()).schema("order").build();
+    @ParameterizedTest
+    @ValueSource(strings = {"order", "order-service", "2nd Café"})
+    void everythingWorksInAnotherSchema(String schema) {
+        Outbox other = Outbox.builder(db.dataSource()).schema(schema).build();
         other.migrate();
         Admin admin = other.admin();
         UUID id = other.fromTransaction(tx -> other.stage(tx, NUMBERS.message(1).withKey("k")));
@@ -156,7 +157,7 @@ class MigrationTest {
         assertThat(relay.drain().delivered()).isEqualTo(1);
         assertThat(admin.prune(Duration.ZERO, null)).isEqualTo(1);
         assertThat(admin.doctor()).noneMatch(finding -> finding.text().contains("could not"));
-        assertThat(Inbox.builder(db.dataSource()).schema("order").build().once("c", "1", tx -> {}))
+        assertThat(Inbox.builder(db.dataSource()).schema(schema).build().once("c", "1", tx -> {}))
                 .isTrue();
         assertThat(db.column("select to_regnamespace('afterword')")).containsOnlyNulls();
     }

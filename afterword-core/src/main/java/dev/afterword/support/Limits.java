@@ -28,7 +28,9 @@ public final class Limits {
     private static final int HEADER_BYTES = 32 << 10;
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1," + NAME_CHARACTERS + "}");
     private static final Pattern CONTENT_TYPE = Pattern.compile("[!-~]+/[ -~]+");
-    private static final Pattern SQL_NAME = Pattern.compile("[a-z_][a-z0-9_]{0,39}");
+    // The name is written into identifiers, string literals and format strings, so it may hold no quote or escape.
+    private static final Pattern SCHEMA_NAME = Pattern.compile("[\\p{L}\\p{N}_]([\\p{L}\\p{N}_ -]*[\\p{L}\\p{N}_])?");
+    private static final int SCHEMA_BYTES = 63;
 
     private Limits() {}
 
@@ -70,9 +72,10 @@ public final class Limits {
     }
 
     public static void checkSchema(String name) {
-        if (!SQL_NAME.matcher(name).matches()) {
+        if (name.getBytes(UTF_8).length > SCHEMA_BYTES
+                || !SCHEMA_NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("The schema name " + Texts.quote(name)
-                    + " is not valid: use up to 40 lower-case letters, digits and _, and no digit first");
+                    + " is not valid: use up to 63 bytes of letters, digits and _, with any - or space between them");
         }
     }
 

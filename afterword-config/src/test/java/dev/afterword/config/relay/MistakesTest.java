@@ -46,7 +46,7 @@ class MistakesTest extends WithFile {
             leese: 1s                                   | relay.yaml:1:1: leese: unknown setting; did you mean lease?
             lease: 1ms                                  | lease: lease must be at least 200ms
             memory: lots                                | memory: this is not a size
-            schema: Not Valid                           | schema: The schema name
+            schema: not.valid                           | schema: The schema name
             defaults: {concurrency: 0}                  | defaults.concurrency: concurrency must be
             rates: {printer: fast}                      | rates.printer: this is not a rate
             http: {port: 70000}                         | http.port:

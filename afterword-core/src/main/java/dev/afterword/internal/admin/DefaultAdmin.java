@@ -13,7 +13,7 @@ import dev.afterword.destination.Downstream;
 import dev.afterword.destination.Sender;
 import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.db.Database;
-import dev.afterword.internal.inbox.InboxMemory;
+import dev.afterword.internal.inbox.InboxPruner;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.StoreAdmin;
@@ -235,9 +235,9 @@ public final class DefaultAdmin implements Admin {
     private Duration inboxMemory() {
         return inboxMemory != null
                 ? inboxMemory
-                : InboxMemory.shortest(context.database())
-                        .filter(memory -> memory.compareTo(InboxMemory.DEFAULT) < 0)
-                        .orElse(InboxMemory.DEFAULT);
+                : InboxPruner.shortestMemory(context.database())
+                        .filter(memory -> memory.compareTo(InboxPruner.DEFAULT_MEMORY) < 0)
+                        .orElse(InboxPruner.DEFAULT_MEMORY);
     }
 
     private static Selection deadOnly(Selection selection) {

@@ -1,6 +1,5 @@
 package dev.afterword.internal.db;
 
-import dev.afterword.AfterwordException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -10,20 +9,24 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A borrowed connection. Closing rolls back what was not committed, and restores its settings. */
+/**
+ * A connection borrowed from the user's pool. Closing it rolls back what was not committed and restores its settings,
+ * so that the application never gets a connection that Afterword has changed.
+ */
 final class BorrowedConnection implements AutoCloseable {
+    /** The driver's commit() returns normally from an aborted transaction, but a statement before it fails. */
+    static final String COMMIT = "select; commit";
+
     private static final Logger LOG = LoggerFactory.getLogger(BorrowedConnection.class);
     // What a standby answers to a write, and to a question about the WAL.
     private static final Set<String> STANDBY = Set.of("25006", "55000");
-    private static final String ABORTED = "25P02";
 
     private final Connection connection;
     private final boolean fromPool;
     private boolean cameInAutoCommit;
     private int cameWithTimeout = -1;
 
-    BorrowedConnection(
-            DataSource source, @Nullable ReservedConnection reserved, boolean autoCommit, Duration patience) {
+    BorrowedConnection(DataSource source, @Nullable ReservedConnection reserved, boolean autoCommit, Duration timeout) {
         Connection kept = reserved == null ? null : reserved.current();
         fromPool = kept == null;
         try {
@@ -33,9 +36,9 @@ final class BorrowedConnection implements AutoCloseable {
         }
         try {
             cameInAutoCommit = connection.getAutoCommit();
-            if (!patience.isZero()) {
+            if (!timeout.isZero()) {
                 cameWithTimeout = connection.getNetworkTimeout();
-                connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+                connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             }
             connection.setAutoCommit(autoCommit);
         } catch (SQLException e) {
@@ -48,16 +51,9 @@ final class BorrowedConnection implements AutoCloseable {
         return connection;
     }
 
-    void commit() {
-        try {
-            // The driver's commit() returns normally from an aborted transaction; a statement before it does not.
-            Sql.run(connection, "select; commit");
-            connection.commit();
-        } catch (SQLException e) {
-            throw ABORTED.equals(e.getSQLState())
-                    ? new AfterwordException("Nothing was committed: a statement in the transaction had failed", e)
-                    : Database.failure(e);
-        }
+    void commit() throws SQLException {
+        Sql.run(connection, COMMIT);
+        connection.commit();
     }
 
     /** Leaves no half-run script open, and throws away a connection to a server that has become a standby. */

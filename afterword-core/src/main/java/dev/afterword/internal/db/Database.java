@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /**
- * Afterword's way to the user's pool. SQL is written against the schema {@code afterword}, which is replaced here by
+ * Runs Afterword's statements on the user's pool. SQL is written against the schema {@code afterword}, which is replaced here by
  * the configured one. A connection always goes back with the settings that it came with.
  */
 public final class Database {
@@ -22,18 +22,18 @@ public final class Database {
 
     private final DataSource source;
     private final String schema;
-    private final Duration patience;
+    private final Duration timeout;
     private final @Nullable ReservedConnection reserved;
 
     public Database(DataSource source, String schema) {
         this(source, schema, Duration.ZERO, null);
     }
 
-    private Database(DataSource source, String schema, Duration patience, @Nullable ReservedConnection reserved) {
+    private Database(DataSource source, String schema, Duration timeout, @Nullable ReservedConnection reserved) {
         Limits.checkSchema(schema);
         this.source = requireNonNull(source, "The data source is null");
         this.schema = schema;
-        this.patience = patience;
+        this.timeout = timeout;
         this.reserved = reserved;
     }
 
@@ -44,7 +44,7 @@ public final class Database {
 
     /** The same database, which uses this connection for work that runs inside {@link ReservedConnection#execute}. */
     public Database reserving(ReservedConnection value) {
-        return new Database(source, schema, patience, value);
+        return new Database(source, schema, timeout, value);
     }
 
     public DataSource source() {
@@ -65,11 +65,11 @@ public final class Database {
 
     /** Runs work on a connection in auto-commit. */
     public <R extends @Nullable Object> R connected(SqlWork.Returning<R, SQLException> work) {
-        try (var loan = new BorrowedConnection(source, reserved, true, patience)) {
+        try (var borrowed = new BorrowedConnection(source, reserved, true, timeout)) {
             try {
-                return work.run(loan.connection());
+                return work.run(borrowed.connection());
             } catch (SQLException e) {
-                loan.recoverFrom(e);
+                borrowed.recoverFrom(e);
                 throw e;
             }
         } catch (SQLException e) {
@@ -79,22 +79,13 @@ public final class Database {
 
     /** Runs Afterword's own work in one READ COMMITTED transaction. */
     public <R extends @Nullable Object> R transaction(SqlWork.Returning<R, SQLException> work) {
-        try {
-            return userTransaction(tx -> {
-                Sql.run(tx, "set transaction isolation level read committed");
-                return work.run(tx);
-            });
+        try (var borrowed = new BorrowedConnection(source, reserved, false, timeout)) {
+            Sql.run(borrowed.connection(), "set transaction isolation level read committed");
+            R result = work.run(borrowed.connection());
+            borrowed.commit();
+            return result;
         } catch (SQLException e) {
             throw failure(e);
-        }
-    }
-
-    /** Runs a user's work in one transaction, and returns only if that committed. */
-    public <R extends @Nullable Object, X extends Exception> R userTransaction(SqlWork.Returning<R, X> work) throws X {
-        try (var loan = new BorrowedConnection(source, reserved, false, patience)) {
-            R result = work.run(loan.connection());
-            loan.commit();
-            return result;
         }
     }
 

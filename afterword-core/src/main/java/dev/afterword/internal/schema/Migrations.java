@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Migrations {
     private static final Part INBOX_PART = new Part("inbox", List.of(1), 1, 1);
-    private static final Part OUTBOX_PART = new Part("outbox", List.of(1, 2), 2, 2);
+    static final Part OUTBOX_PART = new Part("outbox", List.of(1, 2), 2, 2);
     private static final Duration LOCK_TIMEOUT = Duration.ofMinutes(2);
 
     public static final Migrations INBOX = new Migrations(List.of(INBOX_PART), LOCK_TIMEOUT);

@@ -58,7 +58,8 @@ begin
 
     -- Older code never puts its functions over newer ones.
     while installed <= ${latest} and coalesce(installed_functions.version, 0) <= revision
-            and (installed < ${latest} or installed_functions.digest is distinct from new_digest) loop
+            and (installed, installed_functions.version, installed_functions.digest)
+                is distinct from (${latest}, revision, new_digest) loop
         begin
             -- Autovacuum gives way only to a request that waits for a second. This lock mode lets writers pass.
             perform set_config('lock_timeout', '3s', true);

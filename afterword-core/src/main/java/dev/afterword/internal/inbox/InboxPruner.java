@@ -1,7 +1,6 @@
 package dev.afterword.internal.inbox;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Inbox;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
@@ -15,19 +14,22 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Forgets old ids. It works apart from the consumers' transactions, so it can neither slow nor abort them. */
-public final class InboxMemory {
-    public static final Duration DEFAULT = Duration.ofDays(30);
+/**
+ * Deletes the inbox's ids once they are older than their consumer's memory. It uses transactions of its own, so that it
+ * can neither slow nor abort those of the consumers.
+ */
+public final class InboxPruner {
+    public static final Duration DEFAULT_MEMORY = Duration.ofDays(30);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
-    private static final long EVERY = Duration.ofMinutes(1).toNanos();
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Logger LOG = LoggerFactory.getLogger("dev.afterword.Inbox");
+    private static final long INTERVAL_NANOS = Duration.ofMinutes(1).toNanos();
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final int BATCH = 5000;
-    private static final String DECLARE = """
+    private static final String STORE_MEMORY = """
             insert into afterword.inbox_consumer as c values (?, ?)
             on conflict (name) do update set memory = excluded.memory where c.memory <> excluded.memory
             """;
-    private static final String FORGET = """
+    private static final String DELETE_OLD = """
             delete from afterword.inbox where ctid = any (array(
                 select old.ctid from afterword.inbox_consumer c, lateral (
                     select ctid from afterword.inbox where consumer = c.name and seen_at < now() - c.memory
@@ -41,52 +43,53 @@ public final class InboxMemory {
     private final Database database;
     private final Duration memory;
     private final Set<String> consumers = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean sweeping = new AtomicBoolean();
-    private volatile long nextSweep = System.nanoTime();
+    private final AtomicBoolean running = new AtomicBoolean();
+    private volatile long nextRun = System.nanoTime();
 
-    public InboxMemory(Database database, Duration memory) {
-        this.database = database.withTimeout(PATIENCE);
+    public InboxPruner(Database database, Duration memory) {
+        this.database = database.withTimeout(TIMEOUT);
         this.memory = memory;
     }
 
     /** The shortest memory of any consumer in this database. */
-    public static Optional<Duration> shortest(Database database) {
+    public static Optional<Duration> shortestMemory(Database database) {
         return Migrations.INBOX.installed(database) == 0
                 ? Optional.empty()
                 : database.query(SHORTEST, row -> Duration.ofMillis(Math.round(row.getDouble(1) * 1000))).stream()
                         .findFirst();
     }
 
-    /** Notes that this consumer has had an event, and starts a sweep if one is due. */
+    /** Notes that this consumer has had an event, and starts to prune in the background if that is due. */
     public void used(String consumer) {
         consumers.add(consumer);
-        if (System.nanoTime() - nextSweep >= 0 && sweeping.compareAndSet(false, true)) {
-            Threads.daemon("afterword-inbox-pruner", this::sweep).start();
+        if (System.nanoTime() - nextRun >= 0 && running.compareAndSet(false, true)) {
+            Threads.daemon("afterword-inbox-pruner", this::pruneInBackground).start();
         }
     }
 
+    /** Stores the memory of the consumers that used this inbox, then deletes old ids and returns how many. */
     public long prune() {
         for (String consumer : List.copyOf(consumers)) {
-            database.transaction(tx -> Sql.run(tx, database.sql(DECLARE), consumer, memory));
+            database.transaction(tx -> Sql.run(tx, database.sql(STORE_MEMORY), consumer, memory));
             consumers.remove(consumer);
         }
         long total = 0;
         long deleted;
         do {
-            deleted = database.transaction(tx -> Sql.run(tx, database.sql(FORGET), BATCH, BATCH));
+            deleted = database.transaction(tx -> Sql.run(tx, database.sql(DELETE_OLD), BATCH, BATCH));
             total += deleted;
         } while (deleted == BATCH);
         return total;
     }
 
-    private void sweep() {
+    private void pruneInBackground() {
         try {
             prune();
         } catch (AfterwordException e) {
             LOG.warn("Could not prune the inbox, and will try again: {}", e.getMessage());
         } finally {
-            nextSweep = System.nanoTime() + Math.min(EVERY, memory.toNanos());
-            sweeping.set(false);
+            nextRun = System.nanoTime() + Math.min(INTERVAL_NANOS, memory.toNanos());
+            running.set(false);
         }
     }
 }
