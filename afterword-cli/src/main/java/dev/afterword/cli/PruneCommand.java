@@ -27,7 +27,7 @@ final class PruneCommand extends DatabaseCommand {
                 : Objects.requireNonNullElse(session.settings().retention(), Duration.ofDays(7));
         long pruned;
         try (var progress = new Progress(terminal, "Pruned")) {
-            pruned = session.admin().prune(age, null, progress);
+            pruned = session.admin().prune(age, session.settings().archiver(), progress);
         }
         if (json) {
             new Json().with("messages", pruned).print(terminal);

@@ -117,6 +117,8 @@ final class RelayCommand implements Callable<Integer> {
         return Arrays.asList(
                 config.lease(),
                 config.retention(),
+                config.archive(),
+                config.schedules(),
                 config.shutdownGrace(),
                 config.pollInterval(),
                 config.wakeUps(),
@@ -126,9 +128,10 @@ final class RelayCommand implements Callable<Integer> {
     }
 
     private RelayConfig withQueues(RelayConfig config) {
-        if (config.queues().isEmpty()) {
+        if (config.queues().isEmpty() && config.schedules().isEmpty() && config.capture() == null) {
             throw new ConfigException(
-                    String.valueOf(shared.config), "queues: name at least one queue, with its destination");
+                    String.valueOf(shared.config),
+                    "queues: name at least one queue, with its destination; or else give schedules or capture");
         }
         return config;
     }

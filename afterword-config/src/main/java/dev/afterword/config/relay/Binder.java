@@ -1,5 +1,8 @@
 package dev.afterword.config.relay;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.ConfigPath;
 import dev.afterword.config.Secret;
@@ -33,6 +36,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  */
 final class Binder {
     private static final Pattern NAME = Pattern.compile("[\\w.-]{0,40}");
+    private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d[\\d_]{0,10}(?:\\.0*)?");
 
     private static final int MOST_TYPOS = 2;
@@ -63,7 +67,11 @@ final class Binder {
             if (kind == null) {
                 throw unknown(name, entry.getKeyNode(), type, path);
             }
-            Object value = value(entry.getValueNode(), kind, note(path, name, entry.getKeyNode()));
+            Node given = entry.getValueNode();
+            ConfigPath below = note(path, name, entry.getKeyNode());
+            boolean payloadInYaml =
+                    type == ScheduleConfig.class && name.equals("payload") && !(given instanceof ScalarNode);
+            Object value = payloadInYaml ? json(given, below).toString() : value(given, kind, below);
             (value instanceof DestinationConfig ? destinations : values).put(name, value);
         });
         return Records.create(
@@ -96,6 +104,32 @@ final class Binder {
     private List<Object> list(Node node, Type type, ConfigPath path) {
         List<Node> items = node instanceof SequenceNode sequence ? sequence.getValue() : List.of(node);
         return items.stream().map(item -> value(item, type, path)).toList();
+    }
+
+    /** A payload that is written as YAML. A number is copied as text where JSON allows it, so it keeps its digits. */
+    private JsonNode json(Node node, ConfigPath path) {
+        JsonNodeFactory json = JsonNodeFactory.instance;
+        if (node instanceof SequenceNode list) {
+            return json.arrayNode()
+                    .addAll(list.getValue().stream()
+                            .map(item -> json(item, path))
+                            .toList());
+        }
+        if (!(node instanceof ScalarNode scalar)) {
+            var object = json.objectNode();
+            entries(node, path, "JSON").forEach((name, entry) -> object.set(name, json(entry.getValueNode(), path)));
+            return object;
+        }
+        String text = scalar.getValue();
+        if (node.getTag().equals(Tag.NULL)) {
+            return json.nullNode();
+        }
+        if (node.getTag().equals(Tag.BOOL)) {
+            return json.booleanNode(Boolean.parseBoolean(text));
+        }
+        return scalar.isPlain() && JSON_NUMBER.matcher(text).matches()
+                ? json.rawValueNode(new RawValue(text))
+                : json.textNode(path.check(() -> placeholders.fill(text)));
     }
 
     private Map<String, NodeTuple> entries(Node node, ConfigPath path, String expected) {

@@ -7,6 +7,7 @@ import dev.afterword.Relay;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Archiver;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.ConfigPath;
 import dev.afterword.destination.Destination;
@@ -25,10 +26,12 @@ import org.jspecify.annotations.Nullable;
  * @param queues by name or by pattern, such as partner.*
  * @param defaults any queue setting, for all queues
  * @param rates rate limits by name, such as printnode: 10/s, which the queues that name one share
+ * @param schedules by name; each stages a message at the ticks of a cron expression
  * @param schema the PostgreSQL schema of Afterword's tables; afterword by default
  * @param table a table of your own to relay instead of Afterword's
  * @param lease how long a dead relay's messages wait for another; 30s by default
  * @param retention how long sent messages stay for replay; 7d by default, and for ever in a table of your own
+ * @param archive copies messages to a folder before they are pruned
  * @param shutdownGrace how long a stop waits for attempts in flight; 20s by default
  * @param pollInterval how often a sleeping relay looks for messages; 1s by default
  * @param wakeUps whether commits wake the relay; on by default
@@ -42,10 +45,12 @@ public record RelayConfig(
         @Nullable Map<String, QueueConfig> queues,
         @Nullable QueueConfig defaults,
         @Nullable Map<String, String> rates,
+        @Nullable Map<String, ScheduleConfig> schedules,
         @Nullable String schema,
         @Nullable String table,
         @Nullable Duration lease,
         @Nullable Duration retention,
+        @Nullable ArchiveConfig archive,
         @Nullable Duration shutdownGrace,
         @Nullable Duration pollInterval,
         @Nullable Boolean wakeUps,
@@ -73,6 +78,15 @@ public record RelayConfig(
         return rates == null ? Map.of() : Collections.unmodifiableMap(rates);
     }
 
+    @Override
+    public Map<String, ScheduleConfig> schedules() {
+        return schedules == null ? Map.of() : Collections.unmodifiableMap(schedules);
+    }
+
+    public @Nullable Archiver archiver() {
+        return archive == null ? null : archive.archiver();
+    }
+
     public Outbox.Builder outbox(DataSource source) {
         return ConfigPath.ROOT
                 .startWith(Outbox.builder(source))
@@ -83,10 +97,13 @@ public record RelayConfig(
 
     /** A relay with these settings and no route yet; see {@link #routes}. */
     public Relay.Builder relay(Outbox outbox) {
+        Relay.Builder builder = outbox.relay();
+        schedules().forEach((name, schedule) -> builder.schedule(schedule.schedule(name)));
         return ConfigPath.ROOT
-                .startWith(outbox.relay())
+                .startWith(builder)
                 .set("lease", lease, Relay.Builder::lease)
                 .set("retention", retention, Relay.Builder::retention)
+                .set("archive", archiver(), Relay.Builder::archiver)
                 .set("shutdown-grace", shutdownGrace, Relay.Builder::shutdownGrace)
                 .set("poll-interval", pollInterval, Relay.Builder::pollInterval)
                 .set("wake-ups", wakeUps, Relay.Builder::wakeUps)
