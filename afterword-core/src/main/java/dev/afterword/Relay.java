@@ -165,6 +165,22 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
+        /** The routes so far. */
+        public List<Route> routes() {
+            return List.copyOf(routes.values());
+        }
+
+        /** The schedules so far. */
+        public List<Schedule> schedules() {
+            return List.copyOf(schedules.values());
+        }
+
+        /** Drops the schedules so far, for a relay whose ticks come from elsewhere, such as a test's clock. */
+        public Builder withoutSchedules() {
+            schedules.clear();
+            return this;
+        }
+
         /** How long a dead relay's messages wait for another; 30s by default. It is renewed while they are worked on. */
         public Builder lease(Duration value) {
             if (Limits.checkPositive("lease", value).compareTo(SHORTEST_LEASE) < 0) {

@@ -1,25 +1,31 @@
 package dev.afterword.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.afterword.Draft;
 import dev.afterword.Handler;
 import dev.afterword.Job;
 import dev.afterword.JsonCodec;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.Schedule;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.destination.Capacity;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/** Collects the routes of an application: from its properties, its route and job beans, and its handler methods. */
+/** Collects the routes and schedules of an application from its properties, its beans and their annotated methods. */
 final class ApplicationRoutes {
     /** Handlers that hold a connection get this share of the pool by default, as requests and the relay need the rest. */
     private static final double SHARE_OF_POOL = 0.4;
@@ -29,7 +35,8 @@ final class ApplicationRoutes {
     private final JsonCodec json;
     private final TransactionManagers managers;
     private final Map<String, String> origins = new HashMap<>();
-    private final List<Route> routes = new ArrayList<>();
+    private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final List<Schedule> schedules = new ArrayList<>();
 
     private ApplicationRoutes(ConfigurableListableBeanFactory beans, RelayConfig config) {
         this.beans = beans;
@@ -38,14 +45,25 @@ final class ApplicationRoutes {
         managers = beans.getBean(TransactionManagers.class);
     }
 
-    static List<Route> find(ConfigurableListableBeanFactory beans, RelayConfig config) {
+    static ApplicationRoutes find(ConfigurableListableBeanFactory beans, RelayConfig config) {
         var found = new ApplicationRoutes(beans, config);
         config.routes().forEach(route -> found.add(route, "the properties"));
         beans.getBeansOfType(Route.class).forEach(found::addRouteBean);
         beans.getBeansOfType(Job.class).forEach(found::addJob);
         BeanMethods.annotated(beans, OutboxHandler.class).forEach(found::addHandler);
+        found.schedules.addAll(beans.getBeansOfType(Schedule.class).values());
+        BeanMethods.annotated(beans, OutboxSchedule.class).forEach(found::addSchedule);
         found.refuseUnusedSettings();
-        return List.copyOf(found.routes);
+        return found;
+    }
+
+    /** The routes by name. */
+    Map<String, Route> routes() {
+        return routes;
+    }
+
+    List<Schedule> schedules() {
+        return schedules;
     }
 
     private void addRouteBean(String name, Route route) {
@@ -72,13 +90,26 @@ final class ApplicationRoutes {
     private void addHandler(BeanMethods.Found<OutboxHandler> found) {
         var method = new HandlerMethod(beans.getBean(found.bean()), found.method());
         String queue = resolve(found.annotation().value());
-        Route route =
-                method.takesBatches() ? method.batchRoute(queue).with(config.options(queue)) : route(queue, method);
+        Route route = method.takesBatches()
+                ? method.batchRoute(queue).with(config.options(queue))
+                : route(queue, method, method.handler(json));
         add(route, method.toString());
     }
 
-    private Route route(String queue, HandlerMethod method) {
-        Handler<byte[]> handler = method.handler(json);
+    private void addSchedule(BeanMethods.Found<OutboxSchedule> found) {
+        var method = new HandlerMethod(beans.getBean(found.bean()), found.method());
+        OutboxSchedule declared = found.annotation();
+        String name = resolve(declared.name());
+        try {
+            Draft tick = OutboxQueue.raw(name).message("{}".getBytes(UTF_8));
+            schedules.add(Schedule.of(name, resolve(declared.cron()), ZoneId.of(resolve(declared.zone())), tick));
+        } catch (IllegalArgumentException | DateTimeException e) {
+            throw method.problem("has a schedule that is not valid: " + e.getMessage());
+        }
+        add(route(name, method, method.tickHandler()), method.toString());
+    }
+
+    private Route route(String queue, HandlerMethod method, Handler<byte[]> handler) {
         return Route.to(OutboxQueue.raw(queue), method.isOnce() ? once(method.onceManager(managers), handler) : handler)
                 .with(options(queue, method.holdsConnection()));
     }
@@ -107,7 +138,7 @@ final class ApplicationRoutes {
             throw new IllegalStateException(
                     "The queue " + route.name() + " has two routes: from " + earlier + " and from " + origin);
         }
-        routes.add(route);
+        routes.put(route.name(), route);
     }
 
     private void refuseUnusedSettings() {

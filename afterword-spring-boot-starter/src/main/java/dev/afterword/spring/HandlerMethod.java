@@ -8,12 +8,15 @@ import dev.afterword.Message;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Outcome;
 import dev.afterword.Route;
+import dev.afterword.Schedule;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -26,7 +29,8 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** A method marked {@link OutboxHandler}. It is called through its bean's proxy, so that advice applies. */
+/** Checks a method marked {@link OutboxHandler} or {@link OutboxSchedule}, and makes a handler of it. It is called through
+ * its bean's proxy, so that {@code @Transactional} and other advice apply. */
 final class HandlerMethod {
     /** The propagations that leave the current transaction. */
     private static final Set<Integer> APART = Set.of(
@@ -37,15 +41,11 @@ final class HandlerMethod {
     private final Object bean;
     private final Method declared;
     private final Method callable;
-    private final ResolvableType parameter;
     private final @Nullable TransactionAttribute transactional;
 
     HandlerMethod(Object bean, Method declared) {
         this.bean = bean;
         this.declared = declared;
-        if (declared.getParameterCount() != 1) {
-            throw problem("must take one parameter: the payload, a Message or a List of Messages");
-        }
         if (AopUtils.isAopProxy(bean) && Modifier.isFinal(declared.getModifiers())) {
             throw problem("must not be final, as its bean is behind a proxy");
         }
@@ -60,7 +60,13 @@ final class HandlerMethod {
         }
         callable = AopUtils.selectInvocableMethod(declared, bean.getClass());
         ReflectionUtils.makeAccessible(callable);
-        parameter = ResolvableType.forMethodParameter(declared, 0, AopUtils.getTargetClass(bean));
+    }
+
+    private ResolvableType parameter() {
+        if (declared.getParameterCount() != 1) {
+            throw problem("must take one parameter: the payload, a Message or a List of Messages");
+        }
+        return ResolvableType.forMethodParameter(declared, 0, AopUtils.getTargetClass(bean));
     }
 
     boolean isOnce() {
@@ -87,13 +93,12 @@ final class HandlerMethod {
     }
 
     boolean takesBatches() {
-        return parameter.toClass() == List.class && parameter.getGeneric(0).toClass() == Message.class;
+        return parameter().toClass() == List.class && parameter().getGeneric(0).toClass() == Message.class;
     }
 
     Handler<byte[]> handler(JsonCodec json) {
-        if (declared.getReturnType() != void.class) {
-            throw problem("must return void, and only once its work is done");
-        }
+        requireVoid();
+        ResolvableType parameter = parameter();
         boolean whole = parameter.toClass() == Message.class;
         ResolvableType payload = whole ? parameter.getGeneric(0) : parameter;
         Type type = payload.hasGenerics() ? payload.getType() : payload.toClass();
@@ -103,9 +108,29 @@ final class HandlerMethod {
         };
     }
 
+    Handler<byte[]> tickHandler() {
+        requireVoid();
+        if (declared.getParameterCount() == 0) {
+            return message -> call();
+        }
+        if (!List.of(declared.getParameterTypes()).equals(List.of(Instant.class))) {
+            throw problem("must take nothing, or the Instant of the tick");
+        }
+        // A table of the user's own keeps no header, and neither does a run that someone staged by hand.
+        return message -> call(Optional.ofNullable(message.headers().get(Schedule.TICK_HEADER))
+                .map(Instant::parse)
+                .orElse(message.stagedAt()));
+    }
+
+    private void requireVoid() {
+        if (declared.getReturnType() != void.class) {
+            throw problem("must return void, and only once its work is done");
+        }
+    }
+
     @SuppressWarnings("unchecked") // the return type is checked first
     Route batchRoute(String queue) {
-        ResolvableType payload = parameter.getGeneric(0, 0);
+        ResolvableType payload = parameter().getGeneric(0, 0);
         ResolvableType result = ResolvableType.forMethodReturnType(declared);
         boolean silent = declared.getReturnType() == void.class;
         if (!silent && !(result.toClass() == List.class && result.getGeneric(0).toClass() == Outcome.class)) {
@@ -125,17 +150,17 @@ final class HandlerMethod {
         });
     }
 
-    private @Nullable Object call(Object argument) throws Exception {
+    private @Nullable Object call(Object... arguments) throws Exception {
         try {
-            return callable.invoke(bean, argument);
+            return callable.invoke(bean, arguments);
         } catch (InvocationTargetException e) {
             ReflectionUtils.rethrowException(e.getTargetException());
             throw e;
         }
     }
 
-    private IllegalStateException problem(String text) {
-        return new IllegalStateException("The @OutboxHandler " + this + " " + text);
+    IllegalStateException problem(String text) {
+        return new IllegalStateException("The handler " + this + " " + text);
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Runs an {@link OutboxHandler} method, or the {@link Job} of a {@code @Bean} method, in one Spring transaction with the
+ * Runs an {@link OutboxHandler} or {@link OutboxSchedule} method, or the {@link Job} of a {@code @Bean} method, in one Spring transaction with the
  * inbox. What it writes and stages then happens once for each message, however often that is delivered.
  *
  * <p>The transaction is that of the manager which the method's {@code @Transactional} names, if it has one.

@@ -27,7 +27,7 @@ public final class OutboxRelay implements SmartLifecycle {
     private final Outboxes outboxes;
     private final Map<String, Relay> relays = new ConcurrentHashMap<>();
     /** Found on first use, since the beans that declare routes may themselves depend on this one. */
-    private @Nullable Map<String, Route> routes;
+    private @Nullable ApplicationRoutes declared;
 
     private final Map<String, Route> added = new LinkedHashMap<>();
     private volatile boolean running;
@@ -47,9 +47,11 @@ public final class OutboxRelay implements SmartLifecycle {
     public synchronized Relay.Builder builder(String outbox) {
         Relay.Builder builder = properties.config().relay(outboxes.get(outbox));
         routes().values().forEach(builder::route);
+        declared().schedules().forEach(builder::schedule);
         beans.getBeanProvider(RelayListener.class).orderedStream().forEach(builder::listener);
         beans.getBeanProvider(RelayCustomizer.class).orderedStream().forEach(each -> each.customize(builder));
-        return builder;
+        // A schedule ticks once for the application, and not once in each database.
+        return outbox.equals(outboxes.first().name()) ? builder : builder.withoutSchedules();
     }
 
     /**
@@ -70,7 +72,7 @@ public final class OutboxRelay implements SmartLifecycle {
         synchronized (this) {
             known = routes().containsKey(name);
             added.remove(name);
-            declared().remove(name);
+            declared().routes().remove(name);
         }
         // Outside the lock, as a handler that this waits for may itself be adding a route.
         for (Relay relay : relays.values()) {
@@ -93,17 +95,15 @@ public final class OutboxRelay implements SmartLifecycle {
         return Optional.ofNullable(relays.get(outbox)).map(Relay::health);
     }
 
-    private Map<String, Route> declared() {
-        if (routes == null) {
-            var found = new LinkedHashMap<String, Route>();
-            ApplicationRoutes.find(beans, properties.config()).forEach(route -> found.put(route.name(), route));
-            routes = found;
+    private ApplicationRoutes declared() {
+        if (declared == null) {
+            declared = ApplicationRoutes.find(beans, properties.config());
         }
-        return routes;
+        return declared;
     }
 
     private Map<String, Route> routes() {
-        var all = new LinkedHashMap<>(declared());
+        var all = new LinkedHashMap<>(declared().routes());
         all.putAll(added);
         return all;
     }
@@ -124,12 +124,15 @@ public final class OutboxRelay implements SmartLifecycle {
             return;
         }
         for (Outboxes.Database database : outboxes.databases()) {
+            if (relays.containsKey(database.name())) {
+                continue;
+            }
+            Relay.Builder builder = builder(database.name());
             Optional<Capture> capture =
                     database.equals(outboxes.first()) ? properties.capture(database.pool()) : Optional.empty();
+            capture.ifPresent(builder::capture);
             // With nothing to do, a relay would still hold a connection and keep the JVM alive.
-            if (!relays.containsKey(database.name()) && (!routes().isEmpty() || capture.isPresent())) {
-                Relay.Builder builder = builder(database.name());
-                capture.ifPresent(builder::capture);
+            if (!builder.routes().isEmpty() || !builder.schedules().isEmpty() || capture.isPresent()) {
                 relays.put(database.name(), builder.start());
             }
         }

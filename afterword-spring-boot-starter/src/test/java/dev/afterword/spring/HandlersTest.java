@@ -4,6 +4,7 @@ import static dev.afterword.spring.Apps.PAID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Draft;
 import dev.afterword.Job;
@@ -17,12 +18,14 @@ import dev.afterword.test.OutboxKit;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -219,6 +222,33 @@ class HandlersTest {
         relay.add(Route.to(OutboxQueue.raw("other"), message -> {}));
         Apps.stage(app, json("other", "{}"));
         apps.awaitStatuses("completed", "pending", "completed");
+    }
+
+    static class Ticking {
+        final List<Instant> ticks = new CopyOnWriteArrayList<>();
+
+        @OutboxSchedule(name = "report", cron = "${report.cron}", zone = "Europe/Berlin")
+        void report(Instant tick) {
+            ticks.add(tick);
+        }
+    }
+
+    @Test
+    void twoInstancesShareTheTicksOfAScheduledMethod() {
+        List<Ticking> instances = Stream.generate(() -> apps.start(List.of(Ticking.class), "report.cron=* * * * * *"))
+                .limit(2)
+                .map(app -> app.getBean(Ticking.class))
+                .toList();
+        Instant bothRunning = Instant.now();
+
+        await().untilAsserted(() -> assertThat(instances.stream().flatMap(each -> each.ticks.stream()))
+                .doesNotHaveDuplicates()
+                .allMatch(tick -> tick.getNano() == 0)
+                .filteredOn(bothRunning::isBefore)
+                .hasSizeGreaterThan(1));
+        assertThatThrownBy(() -> apps.start(List.of(Ticking.class), "report.cron=nightly"))
+                .rootCause()
+                .hasMessageContainingAll("Ticking.report", "not valid");
     }
 
     static class Twice {

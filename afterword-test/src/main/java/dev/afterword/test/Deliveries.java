@@ -26,13 +26,15 @@ record Deliveries(Admin admin, Supplier<Relay.Builder> relays) {
             if (admin.hasten(null) + pass.delivered() + pass.retrying() + pass.dead() == 0) {
                 return total;
             }
-            total = new Relay.Drained(
-                    total.delivered() + pass.delivered(),
-                    total.retrying() + pass.retrying(),
-                    total.dead() + pass.dead());
+            total = sum(total, pass);
         }
         throw new AssertionError("Messages still wait after " + MOST_PASSES + " passes. If a handler stages its own"
                 + " successor, or a route has more attempts than that, call deliverDue() or deliverNext() instead.");
+    }
+
+    static Relay.Drained sum(Relay.Drained one, Relay.Drained other) {
+        return new Relay.Drained(
+                one.delivered() + other.delivered(), one.retrying() + other.retrying(), one.dead() + other.dead());
     }
 
     Relay.Drained next() {
@@ -43,6 +45,7 @@ record Deliveries(Admin admin, Supplier<Relay.Builder> relays) {
     private Relay.Drained pass() {
         var outage = new AtomicReference<String>();
         Relay.Drained drained = relays.get()
+                .withoutSchedules()
                 .listener(new RelayListener() {
                     @Override
                     public void attempted(Message<?> message, Outcome outcome, Duration took) {

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The three failures that every user of an outbox meets, run against the user's code. */
+/** Runs the user's code through three common failures, to show that its effect still happens once. */
 record Drills(Deliveries deliveries, KitSchema schema) {
     void crashAfterCommit(Step action, Step check) throws Exception {
         stage(action);

@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Afterword's schema in a kit's database, read through its public view; or beside it, a table of the user's own. */
+/** Empties and reads a kit's outbox, which is Afterword's schema or a table of the user's own. */
 record KitSchema(
         KitDatabase database, String name, @Nullable String ownTable) {
     private static final String MARK = "Emptied before each test by afterword-test";
@@ -88,12 +88,14 @@ record KitSchema(
 
     /** The messages of one queue, or of all for an empty name, in staging order. */
     <T> List<Staged<T>> messages(String queue, Function<byte[], T> decoder) {
-        String sql = ownTable == null
-                ? MESSAGES.formatted(name)
-                : OWN_MESSAGES.formatted(existing(ownTable)
-                        .orElseThrow(() -> new IllegalStateException(
-                                "There is no table " + ownTable + ". Create it, and write its name as in SQL.")));
+        String sql = ownTable == null ? MESSAGES.formatted(name) : OWN_MESSAGES.formatted(ownTableInSql());
         return database.run(sql, row -> read(row, decoder), queue);
+    }
+
+    String ownTableInSql() {
+        return existing(ownTable)
+                .orElseThrow(() -> new IllegalStateException(
+                        "There is no table " + ownTable + ". Create it, and write its name as in SQL."));
     }
 
     private static <T> Staged<T> read(ResultSet row, Function<byte[], T> decoder) throws SQLException {

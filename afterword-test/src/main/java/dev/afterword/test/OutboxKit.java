@@ -11,7 +11,11 @@ import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Relay;
 import dev.afterword.Route;
+import dev.afterword.Schedule;
 import dev.afterword.support.LateStaging;
+import dev.afterword.support.Limits;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +41,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
     private final KitDatabase database;
     private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final Map<String, Schedule> schedules = new LinkedHashMap<>();
+    private final KitClock clock = new KitClock();
     private KitSchema schema;
     private JsonCodec json = JsonCodec.standard();
     private @Nullable Supplier<Relay.Builder> relays;
@@ -90,6 +96,18 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
 
     public <T> OutboxKit route(OutboxQueue<T> queue, Handler<T> handler) {
         return route(Route.to(queue, handler));
+    }
+
+    /** Adds a schedule, or replaces the one of its name. It ticks only in {@link #advance}. */
+    public OutboxKit schedule(Schedule schedule) {
+        schedules.put(schedule.name(), schedule);
+        return this;
+    }
+
+    /** Sets the time from which {@link #advance} counts ticks in this test. By default that is when the test began. */
+    public OutboxKit startSchedulesAt(Instant time) {
+        clock.set(requireNonNull(time, "The time is null"));
+        return this;
     }
 
     /** Delivers with your application's own relay settings and routes. It must return a new builder each time. */
@@ -159,6 +177,14 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
         return deliveries().due();
     }
 
+    /**
+     * Lets this much time pass in the outbox, without waiting. It delivers what is due now, and then each delayed message,
+     * retry and tick of a schedule that falls into the span, in order. The clocks that your own code reads do not move.
+     */
+    public Relay.Drained advance(Duration span) {
+        return clock.advance(Limits.checkPositive("The span", span), outbox(), schema, deliveries());
+    }
+
     /** Ends every delay and backoff, and delivers what is then due: one more attempt at each waiting message. */
     public Relay.Drained deliverNext() {
         return deliveries().next();
@@ -203,6 +229,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
         return new Deliveries(outbox().admin(), () -> {
             Relay.Builder relay = relays == null ? outbox().relay() : relays.get();
             routes.values().forEach(relay::route);
+            schedules.values().forEach(relay::schedule);
             return relay;
         });
     }
@@ -215,6 +242,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     @Override
     public void beforeEach(ExtensionContext context) {
         schema.reset();
+        clock.set(Instant.now());
         stagedTooLate.clear();
         stopWatching.run();
         stopWatching = LateStaging.watch(stagedTooLate::add);
