@@ -119,6 +119,13 @@ public final class Inbox {
         return pruner.prune();
     }
 
+    /** The same, after giving this inbox's memory to a consumer that records its events in SQL. */
+    public long prune(String consumer) {
+        check("consumer's name", consumer, CONSUMER_CHARACTERS);
+        pruner.include(consumer);
+        return pruner.prune();
+    }
+
     private boolean record(Connection tx, String sql, String consumer, String eventId) {
         try {
             return Sql.query(tx, sql, row -> row.getBoolean(1), consumer, eventId)

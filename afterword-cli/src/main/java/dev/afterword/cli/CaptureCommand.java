@@ -5,14 +5,13 @@ import dev.afterword.config.ConfigException;
 import dev.afterword.config.Secret;
 import dev.afterword.config.relay.CaptureConfig;
 import java.util.HashMap;
-import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(name = "capture", synopsisSubcommandLabel = "COMMAND", description = "Manage capture from the WAL.")
 final class CaptureCommand {
     static Capture capture(CaptureConfig config, DatabaseUrl outbox) {
         DatabaseUrl source = config.url() == null ? outbox : source(config.url());
-        return config.from(source.jdbc(List.of()));
+        return config.from(source.jdbcForRotation());
     }
 
     static DatabaseUrl source(Secret url) {

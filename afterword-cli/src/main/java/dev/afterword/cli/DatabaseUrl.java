@@ -2,13 +2,14 @@ package dev.afterword.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.afterword.config.relay.ConfigFile;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,12 +30,15 @@ final class DatabaseUrl {
 
     private final String address;
     private final Map<String, String> parameters;
-    private final @Nullable Supplier<DatabaseUrl> origin;
+    private final Map<String, String> environment;
+    private final @Nullable Path file;
 
-    private DatabaseUrl(String address, Map<String, String> parameters, @Nullable Supplier<DatabaseUrl> origin) {
+    private DatabaseUrl(
+            String address, Map<String, String> parameters, Map<String, String> environment, @Nullable Path file) {
         this.address = address;
         this.parameters = parameters;
-        this.origin = origin;
+        this.environment = environment;
+        this.file = file;
     }
 
     /** Reads a URL. What it leaves open about the password and TLS comes from libpq's environment variables. */
@@ -67,22 +71,37 @@ final class DatabaseUrl {
         }
         String hosts = group(url, "hosts").replaceFirst("^(?=:\\d|$)", "localhost");
         String address = JDBC + "//" + hosts + "/" + keepPlus(group(url, "database"));
-        var parsed = new DatabaseUrl(address, parameters.resolve(environment), null);
+        var parsed = new DatabaseUrl(address, parameters.resolve(environment), environment, null);
         if (!HOSTS.matcher(hosts).matches() || Driver.parseURL(parsed.jdbc(List.of()), null) == null) {
             throw invalid();
         }
         return parsed;
     }
 
-    /** A URL that is read again for each new connection, so that its password can be rotated. */
-    static DatabaseUrl rereading(Supplier<DatabaseUrl> origin) {
-        DatabaseUrl first = origin.get();
-        return new DatabaseUrl(first.address, first.parameters, origin);
+    /** Reads the URL in a file, and remembers the file so that the password in it can be rotated. */
+    static DatabaseUrl read(Path file, Map<String, String> environment) {
+        DatabaseUrl url = parse(ConfigFile.readSecret(file).reveal(), environment);
+        return new DatabaseUrl(url.address, url.parameters, environment, file);
     }
 
-    /** The URL as its origin has it now. */
+    /** The URL as its file has it now. */
     DatabaseUrl current() {
-        return origin == null ? this : origin.get();
+        return file == null ? this : read(file, environment);
+    }
+
+    @Nullable
+    String password() {
+        return parameters.get("password");
+    }
+
+    /** A JDBC URL that stays valid when the password in the file changes. */
+    String jdbcForRotation() {
+        if (file == null || read(file, Map.of()).password() == null) {
+            return jdbc(List.of());
+        }
+        return jdbc(List.of(
+                "authenticationPluginClassName=" + PasswordFromUrlFile.class.getName(),
+                PasswordFromUrlFile.FILE + "=" + URLEncoder.encode(file.toString(), UTF_8)));
     }
 
     static String hideCredentials(String text) {

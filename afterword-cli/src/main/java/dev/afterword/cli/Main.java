@@ -62,6 +62,7 @@ public final class Main {
                         new DoctorCommand(shared),
                         new DashboardCommand(shared),
                         new CommandLine(new CaptureCommand()).addSubcommand(new CaptureCommand.Remove(shared)),
+                        new CommandLine(new InboxCommand()).addSubcommand(new InboxCommand.Prune(shared)),
                         new CompletionCommand())
                 .forEach(commands::addSubcommand);
         int code = commands.setOut(terminal.out())

@@ -116,13 +116,8 @@ final class SharedOptions {
         String text = url != null ? url : environment.getOrDefault(URL, "");
         String file = environment.get(URL_FILE);
         if (url == null && text.isBlank() && file != null) {
-            return DatabaseUrl.rereading(
-                    () -> parseUrl(ConfigFile.readSecret(Path.of(file)).reveal()));
+            return DatabaseUrl.read(Path.of(file), environment);
         }
-        return parseUrl(text);
-    }
-
-    private DatabaseUrl parseUrl(String text) {
         if (text.isBlank()) {
             throw new IllegalArgumentException("No database is named. Give --url, or set " + URL
                     + ", such as postgres://user:password@localhost:5432/shop");

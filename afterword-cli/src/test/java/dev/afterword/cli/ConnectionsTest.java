@@ -10,6 +10,8 @@ import dev.afterword.testsupport.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -66,6 +68,7 @@ class ConnectionsTest extends WithCli {
                 new Terminal(System.in, System.out, System.err, false),
                 Map.of("AFTERWORD_URL_FILE", secret.toString()));
 
+        String forCapture = shared.database().jdbcForRotation();
         try (var pool = Connections.forService(shared.database())) {
             Object first = TestDatabase.execute(pool, "select pg_backend_pid()").get(0);
             database.execute("alter role rotating password 'two'");
@@ -74,6 +77,10 @@ class ConnectionsTest extends WithCli {
 
             await().ignoreExceptions()
                     .until(() -> TestDatabase.execute(pool, "select pg_backend_pid()"), pids -> !pids.contains(first));
+        }
+        try (Connection capture = DriverManager.getConnection(forCapture)) {
+            assertThat(TestDatabase.execute(capture, "select current_user::text"))
+                    .containsExactly("rotating");
         }
     }
 

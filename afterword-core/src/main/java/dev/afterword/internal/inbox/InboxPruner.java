@@ -59,9 +59,14 @@ public final class InboxPruner {
                         .findFirst();
     }
 
+    /** Makes the next run store this inbox's memory for the consumer. */
+    public void include(String consumer) {
+        consumers.add(consumer);
+    }
+
     /** Notes that this consumer has had an event, and starts to prune in the background if that is due. */
     public void used(String consumer) {
-        consumers.add(consumer);
+        include(consumer);
         if (System.nanoTime() - nextRun >= 0 && running.compareAndSet(false, true)) {
             Threads.daemon("afterword-inbox-pruner", this::pruneInBackground).start();
         }
@@ -69,6 +74,7 @@ public final class InboxPruner {
 
     /** Stores the memory of the consumers that used this inbox, then deletes old ids and returns how many. */
     public long prune() {
+        Migrations.INBOX.check(database);
         for (String consumer : List.copyOf(consumers)) {
             database.transaction(tx -> Sql.run(tx, database.sql(STORE_MEMORY), consumer, memory));
             consumers.remove(consumer);
