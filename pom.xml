@@ -25,8 +25,11 @@
     <module>afterword-spring-boot-starter</module>
     <module>afterword-spring-boot-starter/boot4</module>
     <module>afterword-cli</module>
+    <module>afterword-demo</module>
     <module>afterword-bom</module>
     <module>integration-tests</module>
+    <module>compatibility/class-paths</module>
+    <module>compatibility</module>
     <module>chaos</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -158,6 +161,10 @@
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

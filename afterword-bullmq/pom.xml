@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.afterword.bullmq</module.name>
+    <test.jvms>2</test.jvms>
   </properties>
 
   <dependencies>

@@ -13,8 +13,7 @@
 
   <properties>
     <module.name>dev.afterword.cli</module.name>
-    <!-- The jar carries the demo's PostgreSQL for the system that builds it alone, which halves its size. -->
-    <demo.system>linux</demo.system>
+    <test.jvms>2</test.jvms>
   </properties>
 
   <!-- The clients of Redis and RabbitMQ each bring some of Netty's modules, which must be of one version. -->
@@ -72,11 +71,6 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>dev.afterword</groupId>
-      <artifactId>afterword-local-postgres</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
       <version>3.2</version>
@@ -129,7 +123,6 @@
       <!-- target/afterword.jar: the command with all that it needs. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.2</version>
         <executions>
           <execution>
             <goals>
@@ -139,12 +132,6 @@
               <outputFile>${project.build.directory}/afterword.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
-                <filter>
-                  <artifact>io.zonky.test.postgres:*</artifact>
-                  <includes>
-                    <include>postgres-${demo.system}-*</include>
-                  </includes>
-                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
@@ -188,29 +175,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>mac</id>
-      <activation>
-        <os>
-          <family>mac</family>
-        </os>
-      </activation>
-      <properties>
-        <demo.system>darwin</demo.system>
-      </properties>
-    </profile>
-    <profile>
-      <id>windows</id>
-      <activation>
-        <os>
-          <family>windows</family>
-        </os>
-      </activation>
-      <properties>
-        <demo.system>windows</demo.system>
-      </properties>
-    </profile>
-  </profiles>
 </project>

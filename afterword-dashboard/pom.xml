@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.afterword.dashboard</module.name>
+    <test.jvms>2</test.jvms>
     <jte.version>3.2.5</jte.version>
   </properties>
 

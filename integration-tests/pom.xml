@@ -13,10 +13,16 @@
 
   <properties>
     <module.name>dev.afterword.integrationtests</module.name>
+    <test.jvms>2</test.jvms>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.afterword</groupId>
+      <artifactId>afterword-local-postgres</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-core</artifactId>
@@ -79,4 +85,31 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A test runs bin/afterword, which must find the command built, or it would start a second build beside this one. -->
+    <profile>
+      <id>after-the-command-line</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.afterword</groupId>
+          <artifactId>afterword-cli</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,14 +1,15 @@
 package dev.afterword.cli;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.cli.demo.Demo;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** Runs the demo, if its jar is on the class path, and stops it cleanly on Ctrl-C. */
 @Command(
         name = "demo",
         sortOptions = false,
@@ -26,6 +27,11 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, SQLException {
+        Demo demo = ServiceLoader.load(Demo.class)
+                .findFirst()
+                .orElseThrow(() -> new AfterwordException(
+                        "The demo has a jar of its own. Run `bin/afterword demo` in a checkout, or put afterword-demo.jar"
+                                + " beside afterword.jar and run `java -jar afterword-demo.jar demo`."));
         Thread story = Thread.currentThread();
         var stopped = new AtomicBoolean();
         Signals.onStop(() -> {
@@ -33,12 +39,11 @@ final class DemoCommand implements Callable<Integer> {
                 story.interrupt();
             }
         });
-        var demo = new Demo(line -> {
-            terminal.line(line);
-            terminal.out().flush();
-        });
         try {
-            demo.run(once);
+            demo.run(once, line -> {
+                terminal.line(line);
+                terminal.out().flush();
+            });
         } catch (InterruptedException | IOException | SQLException | RuntimeException e) {
             // Ctrl-C reaches the children too, so it may first show as their failure.
             if (!stopped.get()) {

@@ -21,6 +21,7 @@ public final class LocalPostgres implements AutoCloseable {
     private final Thread exitHook = new Thread(this::destroy, "afterword-local-postgres-exit");
     private final int port = Ports.reserve();
     private @Nullable EmbeddedPostgres server;
+    private boolean closed;
 
     private LocalPostgres(Map<String, String> overrides) throws IOException {
         directory = Files.createTempDirectory("afterword-postgres");
@@ -74,6 +75,10 @@ public final class LocalPostgres implements AutoCloseable {
 
     /** Starts a stopped server again, on the same port. */
     public synchronized void resume() throws IOException {
+        // Other threads go on while the JVM exits, and nothing would stop a server that they started then.
+        if (closed) {
+            throw new IOException("This PostgreSQL is closed");
+        }
         var builder = EmbeddedPostgres.builder()
                 .setDataDirectory(directory)
                 .setCleanDataDirectory(false)
@@ -96,6 +101,7 @@ public final class LocalPostgres implements AutoCloseable {
     }
 
     private synchronized void destroy() {
+        closed = true;
         try {
             stop();
             FileUtils.deleteDirectory(directory.toFile());

@@ -1,11 +1,9 @@
 package dev.afterword.brokers;
 
+import dev.afterword.localpostgres.Ports;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import org.apache.kafka.common.utils.Utils;
 
 /** A temporary folder, and free ports. */
@@ -16,19 +14,12 @@ final class Scratch implements AutoCloseable {
         folder = Files.createTempDirectory("afterword-" + name);
     }
 
-    /** Held together until all are chosen, so that they differ. */
     static int[] ports(int count) throws IOException {
-        var sockets = new ArrayList<ServerSocket>();
-        try {
-            while (sockets.size() < count) {
-                sockets.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-            }
-            return sockets.stream().mapToInt(ServerSocket::getLocalPort).toArray();
-        } finally {
-            for (ServerSocket socket : sockets) {
-                socket.close();
-            }
+        int[] ports = new int[count];
+        for (int i = 0; i < count; i++) {
+            ports[i] = Ports.reserve();
         }
+        return ports;
     }
 
     @Override

@@ -15,29 +15,52 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A real process that a test can watch, freeze and kill. */
 public final class ChildProcess implements AutoCloseable {
     private static final Set<Process> OPEN = ConcurrentHashMap.newKeySet();
+    private static boolean exiting;
 
     static {
-        // A run that is interrupted must leave none behind.
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(Process::destroyForcibly)));
+        Runtime.getRuntime().addShutdownHook(new Thread(ChildProcess::killAll));
     }
 
     private final Path log = Files.createTempFile("afterword-child", ".log");
     private final Process process;
 
     public ChildProcess(ProcessBuilder command) throws IOException {
-        process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-        OPEN.add(process);
+        process = start(command.redirectErrorStream(true).redirectOutput(log.toFile()));
+    }
+
+    private static synchronized Process start(ProcessBuilder command) throws IOException {
+        if (exiting) {
+            throw new IOException("This JVM is exiting");
+        }
+        Process started = command.start();
+        OPEN.add(started);
+        return started;
+    }
+
+    // A run that is interrupted must leave no process behind, though its threads go on and may try to start more.
+    private static synchronized void killAll() {
+        exiting = true;
+        OPEN.forEach(ChildProcess::killWithDescendants);
+    }
+
+    private static void killWithDescendants(Process process) {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
     }
 
     /** Runs a main class in a new JVM, on this one's class path. */
     public static ChildProcess java(Class<?> main, String... arguments) throws IOException {
+        return java(System.getProperty("java.class.path"), main, arguments);
+    }
+
+    public static ChildProcess java(String classPath, Class<?> main, String... arguments) throws IOException {
         var command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx128m",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath,
                 main.getName()));
         command.addAll(List.of(arguments));
         return new ChildProcess(new ProcessBuilder(command));
@@ -70,8 +93,7 @@ public final class ChildProcess implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        process.descendants().forEach(ProcessHandle::destroyForcibly);
-        kill();
+        killWithDescendants(process);
         OPEN.remove(process);
         Files.deleteIfExists(log);
     }

@@ -1,4 +1,4 @@
-package dev.afterword.cli.demo;
+package dev.afterword.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.afterword.cli.demo;
+package dev.afterword.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

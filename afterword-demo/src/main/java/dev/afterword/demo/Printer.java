@@ -1,4 +1,4 @@
-package dev.afterword.cli.demo;
+package dev.afterword.demo;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

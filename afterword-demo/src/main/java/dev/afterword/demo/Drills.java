@@ -1,4 +1,4 @@
-package dev.afterword.cli.demo;
+package dev.afterword.demo;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Replay;

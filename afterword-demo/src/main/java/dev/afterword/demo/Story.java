@@ -1,6 +1,7 @@
-package dev.afterword.cli.demo;
+package dev.afterword.demo;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.afterword.cli.Demo;
 import dev.afterword.dashboard.Dashboard;
 import dev.afterword.support.Durations;
 import java.io.IOException;
@@ -9,26 +10,23 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Tells the story, line by line. */
-public final class Demo {
+/** The demo: runs a small shop through three failures, and says line by line what happens. */
+public final class Story implements Demo {
     private static final int ORDERS = 4;
     private static final Duration BETWEEN_ORDERS = Duration.ofSeconds(2);
 
-    private final Consumer<String> say;
+    private Consumer<String> say = line -> {};
     private volatile boolean quiet;
     private boolean succeeded;
 
-    public Demo(Consumer<String> say) {
-        this.say = say;
-    }
-
-    /** Whether the story ran to its end, and the counts were right. */
+    @Override
     public boolean succeeded() {
         return succeeded;
     }
 
-    /** Unless {@code once}, it then keeps the shop open until the thread is interrupted. */
-    public void run(boolean once) throws IOException, InterruptedException, SQLException {
+    @Override
+    public void run(boolean once, Consumer<String> output) throws IOException, InterruptedException, SQLException {
+        say = output;
         say.accept("Starting PostgreSQL, with fsync on.");
         try (var postgres = new Child(Child.Role.POSTGRES, Map.of());
                 var database = new HikariDataSource()) {
