@@ -31,15 +31,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Delivers the messages of its routes until it is closed. Run any number, on any machines. Thread-safe.
  *
- * <p>It keeps one of the pool's connections to be woken by commits, and borrows others for one statement at a time.
+ * <p>It keeps two of the pool's connections: one to be woken by commits, and one to renew leases and record outcomes
+ * even while its handlers use up the pool. It never keeps the last one, and borrows others for one statement at a time.
  */
 public final class Relay implements AutoCloseable {
     private final Engine engine;
     private final Handlers handlers;
-    private final List<BackgroundTask> tasks;
+    private final Events events;
 
-    private Relay(Engine engine, Handlers handlers, List<BackgroundTask> tasks) {
-        this.tasks = tasks;
+    private Relay(Engine engine, Handlers handlers, Events events) {
+        this.events = events;
         this.engine = engine;
         this.handlers = handlers;
     }
@@ -55,24 +56,21 @@ public final class Relay implements AutoCloseable {
     }
 
     public Health health() {
-        Health own = engine.health();
-        String databaseProblem = own.databaseProblem;
+        String databaseProblem = null;
         String captureProblem = null;
-        for (BackgroundTask task : tasks) {
-            BackgroundTask.Problem problem = task.problem();
-            if (problem != null && problem.step().equals("capture")) {
+        for (BackgroundTask.Problem problem : engine.problems()) {
+            if (problem.step().equals("capture")) {
                 captureProblem = problem.error();
-            } else if (problem != null && databaseProblem == null) {
-                databaseProblem = problem.error();
+            } else if (databaseProblem == null) {
+                databaseProblem = problem.error() + " (" + problem.step() + ")";
             }
         }
-        return new Health(own.running, databaseProblem, own.openBreakers, captureProblem);
+        return new Health(engine.isRunning(), databaseProblem, engine.openBreakers(), captureProblem);
     }
 
     /** Hands unstarted messages back at once, and gives those in flight the shutdown grace. No attempt is spent. */
     @Override
     public void close() {
-        tasks.forEach(BackgroundTask::close);
         engine.close();
     }
 
@@ -80,7 +78,7 @@ public final class Relay implements AutoCloseable {
      * How this relay is doing. For lag, which is the figure to watch, see {@link Admin}.
      *
      * @param running whether its threads run; it stays true through a database outage
-     * @param databaseProblem why it cannot use the database now, if it cannot
+     * @param databaseProblem the step that fails or waits, such as claiming or pruning, with the server's error
      * @param openBreakers for each queue whose destination is unreachable, the error
      * @param captureProblem why it cannot capture now, if it cannot; standing by for another relay is no problem
      */
@@ -208,7 +206,7 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** Roughly how many bytes of messages the relay holds at once; 32 MiB by default, and half for one queue. */
+        /** Roughly how many bytes of messages the relay holds at once; 32 MiB by default, and at most a quarter of the heap. */
         public Builder memory(long bytes) {
             Limits.checkBetween("The memory in bytes", bytes, 1 << 20, 1L << 40);
             memory = bytes;
@@ -249,7 +247,6 @@ public final class Relay implements AutoCloseable {
         public Relay start() {
             Relay relay = open();
             try {
-                relay.tasks.forEach(BackgroundTask::start);
                 relay.engine.start();
                 return relay;
             } catch (RuntimeException e) {
@@ -261,8 +258,8 @@ public final class Relay implements AutoCloseable {
         /** Delivers until nothing is due or the thread is interrupted, for users with a scheduler of their own. It waits for no retry. */
         public Drained drain() {
             try (Relay relay = open()) {
-                relay.tasks.forEach(BackgroundTask::catchUp);
-                return relay.engine.drain();
+                relay.engine.drain();
+                return new Drained(relay.events.delivered(), relay.events.retrying(), relay.events.dead());
             }
         }
 
@@ -293,9 +290,8 @@ public final class Relay implements AutoCloseable {
             store.check();
             var events = new Events(List.copyOf(listeners));
             var settings = new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, executor);
-            var engine = new Engine(database, store, settings, events);
-            var relay = new Relay(
-                    engine, new Handlers(json, propagators::restore, events), backgroundTasks(engine::routeNames));
+            var engine = new Engine(database, store, settings, events, this::backgroundTasks);
+            var relay = new Relay(engine, new Handlers(json, propagators::restore, events), events);
             try {
                 routes.values().forEach(relay::add);
                 return relay;

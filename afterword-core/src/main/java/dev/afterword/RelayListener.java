@@ -9,6 +9,14 @@ public interface RelayListener {
         return () -> {};
     }
 
+    /**
+     * Called on the thread that is about to hand this message to its destination or handler, so that its trace context
+     * can be made current. The result is closed on the same thread, perhaps before the attempt has an outcome.
+     */
+    default AutoCloseable aroundSend(Message<?> message) {
+        return () -> {};
+    }
+
     /** An attempt ended. */
     default void attempted(Message<?> message, Outcome outcome, Duration took) {}
 

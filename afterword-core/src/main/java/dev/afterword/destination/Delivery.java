@@ -2,6 +2,7 @@ package dev.afterword.destination;
 
 import dev.afterword.Message;
 import dev.afterword.Outcome;
+import dev.afterword.Propagator;
 
 /** One attempt at one message. Thread-safe. */
 public interface Delivery {
@@ -12,4 +13,13 @@ public interface Delivery {
 
     /** Runs this if the relay gives the attempt up, at its deadline or at shutdown; at once if it already has. */
     void onAbandoned(Runnable cancel);
+
+    /**
+     * Makes the trace context that this message was staged in current on this thread, until the result is closed. An
+     * instrumented client then continues that trace, and does not overwrite the message's {@code traceparent} with
+     * another. Use it around each message of a batch; for a sender whose batch size is 1, the relay has done it.
+     */
+    default Propagator.Scope enterContext() {
+        return () -> {};
+    }
 }

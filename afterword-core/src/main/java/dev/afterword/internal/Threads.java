@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** The little that Afterword's threads have in common. */
+/** Makes named daemon threads, and waits for them with a timeout. */
 public final class Threads {
     private Threads() {}
 
@@ -23,13 +23,17 @@ public final class Threads {
     }
 
     /** Waits at most this long for the thread to end. */
-    public static void join(Thread thread, Duration patience) {
-        await(() -> !thread.isAlive(), patience);
+    public static void join(Thread thread, Duration timeout) {
+        try {
+            TimeUnit.NANOSECONDS.timedJoin(thread, timeout.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
-    /** Waits at most this long for a condition, or until interrupted, and returns whether it holds. */
-    public static boolean await(BooleanSupplier condition, Duration patience) {
-        long until = System.nanoTime() + patience.toNanos();
+    /** Waits at most this long for a condition that nothing signals, or until interrupted, and returns whether it holds. */
+    public static boolean await(BooleanSupplier condition, Duration timeout) {
+        long until = System.nanoTime() + timeout.toNanos();
         while (!condition.getAsBoolean()) {
             if (until - System.nanoTime() <= 0 || Thread.currentThread().isInterrupted()) {
                 return false;

@@ -80,6 +80,15 @@ public final class BackgroundLoop implements BackgroundTask {
         }
     }
 
+    /** Waits at most this long for a {@link #wake}. It is for a caller that runs the steps itself, without a start. */
+    public void awaitWakeUp(Duration timeout) {
+        try {
+            var unused = wakeUps.tryAcquire(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     public boolean isAlive() {
         return thread.isAlive();
     }

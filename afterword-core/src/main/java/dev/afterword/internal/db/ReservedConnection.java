@@ -38,8 +38,8 @@ public final class ReservedConnection implements Executor, AutoCloseable {
     /** Short at first, since a pool of one is blocked meanwhile. A pool known to be larger is only busy. */
     private Duration spareTimeout = Duration.ofSeconds(1);
 
-    public ReservedConnection(DataSource pool) {
-        this.pool = pool;
+    public ReservedConnection(Database database) {
+        pool = database.source();
     }
 
     /** Reserves the connection before any handler can run, and from then on replaces it when it breaks. */

@@ -1,80 +1,58 @@
 package dev.afterword.internal.relay;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.afterword.Message;
-import dev.afterword.Outcome;
-import dev.afterword.destination.Delivery;
 import dev.afterword.internal.store.Claim;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A claimed message on its way through a runner, whose lock guards these fields. */
-final class Attempt implements Delivery {
+/** One claimed message, from its claim to its outcome. It is plain data, which only its queue's state changes. */
+final class Attempt {
     /** Roughly what a message takes in memory beside its payload and headers. */
-    private static final int OVERHEAD_BYTES = 256;
+    static final int OVERHEAD_BYTES = 256;
 
     enum State {
         WAITING,
-        FLYING,
+        IN_FLIGHT,
         ENDED
     }
 
     final Claim.Item item;
+    final long bytes;
     Lease lease;
     State state = State.WAITING;
     long startedAt;
+
+    /** Whether it tests a destination whose breaker is open. */
     boolean probe;
+
+    /** Whether the relay gave it up, at its deadline or at a shutdown. */
     boolean abandoned;
 
-    /** The next message of the same key. */
+    /** The next message of the same key, which starts only when this one is delivered. */
     @Nullable
     Attempt follower;
 
-    /** Its neighbours among the attempts in flight. */
-    @Nullable
-    Attempt older;
-
-    @Nullable
-    Attempt newer;
-
-    @Nullable
-    Worker worker;
-
+    /** What the sender wants done if it is abandoned. */
     @Nullable
     Runnable cancel;
 
-    private final QueueRunner runner;
-
-    Attempt(QueueRunner runner, Lease lease, Claim.Item item) {
-        this.runner = runner;
+    Attempt(Lease lease, Claim.Item item) {
         this.lease = lease;
         this.item = item;
+        Message<byte[]> message = item.message();
+        bytes = OVERHEAD_BYTES + length(message.headers()) + length(message.context()) + message.payload().length;
     }
 
-    long bytes() {
-        long bytes = OVERHEAD_BYTES + (long) message().payload().length;
-        if (!message().headers().isEmpty()) {
-            for (var header : message().headers().entrySet()) {
-                bytes += header.getKey().length() + header.getValue().length();
-            }
-        }
-        return bytes;
-    }
-
-    @Override
-    public Message<byte[]> message() {
+    Message<byte[]> message() {
         return item.message();
     }
 
-    @Override
-    public void complete(Outcome outcome) {
-        runner.complete(this, requireNonNull(outcome, "The outcome is null"));
-    }
-
-    @Override
-    public void onAbandoned(Runnable action) {
-        if (!runner.keepUntilAbandoned(this, action)) {
-            action.run();
-        }
+    private static long length(Map<String, String> texts) {
+        return texts.isEmpty()
+                ? 0
+                : texts.entrySet().stream()
+                        .mapToLong(
+                                text -> text.getKey().length() + text.getValue().length())
+                        .sum();
     }
 }

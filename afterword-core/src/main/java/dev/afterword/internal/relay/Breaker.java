@@ -2,28 +2,37 @@ package dev.afterword.internal.relay;
 
 import dev.afterword.RetryPolicy;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Open while a destination is unreachable. One probe goes at a time, at a growing and capped interval. */
+/**
+ * A queue's circuit breaker. It is open while the destination is unreachable, so that an outage spends no attempts.
+ * Meanwhile one message at a time is sent as a probe, at a growing and capped interval.
+ */
 final class Breaker {
     private static final long FIRST_INTERVAL = Duration.ofMillis(250).toNanos();
     private static final long LONGEST_INTERVAL = Duration.ofSeconds(10).toNanos();
 
-    private final long longest;
+    private final long longestInterval;
     private final Duration schedule;
     private @Nullable String error;
-    private long openedAt;
+    private long outageBeganAt;
+    private long lastFailedAt;
     private long interval;
     private long probeAt;
     private boolean probing;
-    private boolean outlasted;
+    private boolean mayExpire;
+    private boolean startUnrecorded;
+    private boolean endUnrecorded;
+    /** False until the first answer, since the database may hold an outage from before this relay started. */
+    private boolean knownReachable;
 
     Breaker(RetryPolicy retry) {
-        longest = Math.min(LONGEST_INTERVAL, retry.max().toNanos());
+        longestInterval = Math.min(LONGEST_INTERVAL, TimeUnit.NANOSECONDS.convert(retry.max()));
         schedule = retry.total();
     }
 
-    /** Why it is open; null while it is closed. */
+    /** Why it is open, or null while it is closed. */
     @Nullable
     String error() {
         return error;
@@ -33,18 +42,17 @@ final class Breaker {
         return error != null;
     }
 
-    /** The whole retry schedule: what a message may wait out. */
+    /** The whole retry schedule, which is how long a message waits in an outage before it is a dead letter. */
     Duration schedule() {
         return schedule;
     }
 
     boolean probeDue(long now) {
-        return !probing && now - probeAt >= 0;
+        return untilProbe(now) <= 0;
     }
 
-    /** Nanoseconds until it is worth claiming again. */
     long untilProbe(long now) {
-        return probing ? Long.MAX_VALUE : probeAt - now;
+        return probing ? FlowControl.NEVER : probeAt - now;
     }
 
     void probeStarted() {
@@ -53,34 +61,63 @@ final class Breaker {
 
     void unreachable(String cause, boolean probe, long now) {
         if (error == null) {
-            openedAt = now;
-            interval = Math.min(FIRST_INTERVAL, longest);
+            outageBeganAt = now;
+            interval = Math.min(FIRST_INTERVAL, longestInterval);
             probeAt = now + interval;
+            startUnrecorded = true;
+            knownReachable = false;
         } else if (probe) {
             probeFailed(now);
         }
         error = cause;
-        outlasted = Duration.ofNanos(now - openedAt).compareTo(schedule) >= 0;
+        lastFailedAt = now;
+        mayExpire = true;
     }
 
     void probeFailed(long now) {
         probing = false;
-        interval = Math.min(2 * interval, longest);
+        interval = Math.min(2 * interval, longestInterval);
         probeAt = now + interval;
     }
 
     void reached() {
+        endUnrecorded |= !knownReachable;
+        knownReachable = true;
+        startUnrecorded = false;
         error = null;
         probing = false;
-        outlasted = false;
+        mayExpire = false;
     }
 
-    /** Whether the last failure came after the whole schedule, and messages that waited as long may be left. */
-    boolean outlasted(long now) {
-        return outlasted && !probing && !probeDue(now);
+    /** Whether the outage has outlasted the schedule, so that the time between probes goes to making dead letters. */
+    boolean isExpiring(long now) {
+        return mayExpire
+                && !probing
+                && !probeDue(now)
+                && Duration.ofNanos(lastFailedAt - outageBeganAt).compareTo(schedule) >= 0;
     }
 
     void noneLeftToExpire() {
-        outlasted = false;
+        mayExpire = false;
+    }
+
+    /** Whether the database has yet to learn of this outage. */
+    boolean startUnrecorded() {
+        return startUnrecorded;
+    }
+
+    /** Takes over the start that the database has, which is earlier if another relay saw the outage first. */
+    void startRecorded(Duration age, long now) {
+        if (startUnrecorded) {
+            startUnrecorded = false;
+            outageBeganAt = now - Math.max(now - outageBeganAt, age.toNanos());
+        }
+    }
+
+    /** Returns true once each time that the database should forget the queue's outage. */
+    boolean takeUnrecordedEnd() {
+        boolean unrecorded = endUnrecorded;
+        endUnrecorded = false;
+        return unrecorded;
     }
 }

@@ -1,150 +1,242 @@
 package dev.afterword.internal.relay;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Relay;
 import dev.afterword.internal.Threads;
 import dev.afterword.internal.db.Database;
-import dev.afterword.internal.store.ClaimResult;
+import dev.afterword.internal.db.ReservedConnection;
 import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.WakeUps;
+import dev.afterword.support.BackgroundLoop;
+import dev.afterword.support.BackgroundTask;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Starts and stops the parts of a relay. */
+/**
+ * Gives a relay its threads and the real clock, and starts and stops them in the right order. One thread claims, one
+ * settles, one writes the heartbeat and one keeps time. Workers come from an executor as the queues need them.
+ */
 public final class Engine {
     // A statement may go unanswered for a lease, within these bounds, before its connection is given up.
-    private static final long LEAST_PATIENCE_SECONDS = 10;
-    private static final long MOST_PATIENCE_SECONDS = 30;
-    /** How long a stop waits for the database. */
-    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+    private static final long SHORTEST_TIMEOUT_SECONDS = 10;
+    private static final long LONGEST_TIMEOUT_SECONDS = 30;
+    /** A step that has waited for this long is a problem. */
+    private static final Duration STUCK_AFTER = Duration.ofSeconds(10);
+    /** A problem that is younger than this is not worth an operator's attention yet. */
+    private static final Duration LASTING = Duration.ofSeconds(3);
+    /** How long a stop waits for the database to record the last outcomes. */
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+    /** Outcomes that nothing waits for gather this long, so that one statement carries more of them. */
+    private static final Duration GATHER = Duration.ofMillis(10);
 
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration UNTIL_WOKEN = Duration.ofMinutes(1);
     private static final long DRAIN_PAUSE = Duration.ofMillis(10).toNanos();
 
-    private final Settings settings;
     private final ExecutorService ownExecutor = Executors.newCachedThreadPool(Threads.daemons("afterword-worker"));
+    private final ScheduledExecutorService timer = new ScheduledThreadPoolExecutor(
+            1, Threads.daemons("afterword-timer"), new ThreadPoolExecutor.DiscardPolicy());
+    // A program whose main method ends after start() goes on relaying.
+    private final BackgroundLoop claiming =
+            new BackgroundLoop("claiming", this::claim).stuckAfter(STUCK_AFTER).keepingJvmAlive();
+    private final BackgroundLoop settling = new BackgroundLoop("settling", this::settle).stuckAfter(STUCK_AFTER);
+    private final BackgroundLoop beating = new BackgroundLoop("heartbeat", this::beat).stuckAfter(STUCK_AFTER);
+    private final Settings settings;
     private final Context context;
+    private final ReservedConnection reserved;
     private final Claims claims;
     private final Routes routes;
-    private final Coordination coordination;
-    private final Poller poller;
-    private final Loop polling;
-    private final Loop settling;
-    private final Loop heartbeat;
+    private final Coordinator coordinator;
+    private final Claimer claimer;
+    private final PollSchedule schedule;
+    private final Settler settler;
+    private final Heartbeat heartbeat;
+    private final List<BackgroundTask> tasks;
     private volatile WakeUps wakeUps = WakeUps.NONE;
     private volatile boolean closed;
+    private boolean gathering;
 
-    public Engine(Database database, Store store, Settings settings, Events events) {
+    /** {@code tasks} makes the work that runs beside the deliveries, given a way to ask for the routes' names. */
+    public Engine(
+            Database database,
+            Store store,
+            Settings settings,
+            Events events,
+            Function<Supplier<List<String>>, List<BackgroundTask>> tasks) {
         this.settings = settings;
-        var timer = new ScheduledThreadPoolExecutor(
-                1, Threads.daemons("afterword-timer"), new ThreadPoolExecutor.DiscardPolicy());
         context = new Context(
                 settings,
                 events,
+                System::nanoTime,
+                new Random(),
                 Objects.requireNonNullElse(settings.executor(), ownExecutor),
-                timer,
-                new Holdings(settings.memory()),
-                new Signal(),
-                new Signal(),
-                new Signal());
-        Database impatient = database.withTimeout(Duration.ofSeconds(Math.max(
-                LEAST_PATIENCE_SECONDS,
-                Math.min(MOST_PATIENCE_SECONDS, settings.lease().toSeconds()))));
-        claims = store.claims(impatient, settings.lease());
+                (task, delay) -> {
+                    var unused = timer.schedule(() -> Events.quietly(task::run), delay, TimeUnit.NANOSECONDS);
+                },
+                new MemoryBudget(
+                        Math.min(settings.memory(), Runtime.getRuntime().maxMemory() / 4)),
+                ConcurrentHashMap.newKeySet(),
+                claiming::wake,
+                settling::wake);
+        long timeout = Math.max(
+                SHORTEST_TIMEOUT_SECONDS,
+                Math.min(LONGEST_TIMEOUT_SECONDS, settings.lease().toSeconds()));
+        reserved = new ReservedConnection(database);
+        Database own = database.withTimeout(Duration.ofSeconds(timeout)).reserving(reserved);
+        var shared = new SharedState(own);
+        claims = store.claims(own, settings.lease());
         routes = new Routes(context);
-        coordination = new Coordination(context, new SharedState(impatient), routes, store.table());
-        poller = new Poller(context, claims, routes, coordination);
-        settling = new Loop("settler", new Settler(context, claims)::settle, context.settler()::raise);
-        polling = new Loop("poller", this::poll, context.poller()::raise);
-        heartbeat = new Loop("heartbeat", coordination::beat, context.heartbeat()::raise);
+        coordinator = new Coordinator(context, shared, store.table() == null);
+        claimer = new Claimer(context, claims, routes, coordinator);
+        schedule = new PollSchedule(settings.pollInterval(), context.now());
+        settler = new Settler(context, claims);
+        heartbeat = new Heartbeat(context, shared, routes, store.table());
+        this.tasks = tasks.apply(routes::names);
     }
 
     public void start() {
-        wakeUps = settings.wakeUps() ? claims.wakeUps(context.poller()::raise) : WakeUps.NONE;
-        settling.start(true);
-        // Not a daemon: a program whose main method ends after start() keeps relaying.
-        polling.start(false);
-        heartbeat.start(true);
+        tasks.forEach(BackgroundTask::start);
+        coordinator.checkSchema();
+        reserved.start();
+        wakeUps = settings.wakeUps() ? claims.wakeUps(claiming::wake) : WakeUps.NONE;
+        settling.start();
+        claiming.start();
+        beating.start();
     }
 
-    // Outcomes that are not recorded yet come first: claiming now could take back this relay's own expired leases.
-    private void poll() {
+    private Duration claim() {
+        // Outcomes that are not recorded yet come first. A claim could take back this relay's own expired leases.
         if (settling.problem() != null) {
-            context.poller().await(settings.pollInterval().toNanos() / 5);
-        } else {
-            poller.poll(wakeUps);
+            return settings.pollInterval().dividedBy(5);
         }
+        boolean wasArmed = wakeUps.armed();
+        Claimer.Pass pass;
+        long began;
+        try {
+            coordinator.checkSchema();
+            began = context.now();
+            pass = claimer.pass();
+        } catch (RuntimeException e) {
+            coordinator.checkSchemaNext();
+            throw e;
+        }
+        PollSchedule.Next next = schedule.after(pass, wasArmed && wakeUps.armed(), began, context.now());
+        LockSupport.parkNanos(next.pause());
+        if (next.arm()) {
+            wakeUps.arm();
+        }
+        return Duration.ofNanos(next.sleep());
     }
 
-    /** The names and patterns of the routes that it serves now. */
-    public List<String> routeNames() {
-        return routes.all().stream().map(OpenRoute::name).toList();
+    private Duration settle() {
+        reserved.execute(() -> gathering = settler.settle());
+        if (gathering) {
+            LockSupport.parkNanos(GATHER.toNanos());
+        }
+        return UNTIL_WOKEN;
+    }
+
+    private Duration beat() {
+        if (coordinator.hasSchema()) {
+            List<BackgroundTask.Problem> lasting = problems(
+                            Stream.concat(Stream.of(claiming, settling), tasks.stream()))
+                    .filter(problem -> problem.duration().compareTo(LASTING) >= 0)
+                    .toList();
+            reserved.execute(() -> heartbeat.beat(lasting));
+        }
+        return SECOND;
     }
 
     /** Claims on the caller's thread until a pass that began with nothing in hand finds nothing. */
-    public Relay.Drained drain() {
-        settling.start(true);
+    public void drain() {
+        tasks.forEach(BackgroundTask::catchUp);
+        coordinator.checkSchema();
+        reserved.start();
+        settling.start();
         boolean found = false;
         while (!Thread.currentThread().isInterrupted()) {
-            String problem = settling.problem();
+            BackgroundTask.Problem problem = settling.problem();
             if (problem != null) {
-                throw new AfterwordException("Could not record outcomes: " + problem);
+                throw new AfterwordException("Could not record outcomes: " + problem.error());
             }
-            boolean mayEnd = !found && routes.runners().stream().allMatch(QueueRunner::isIdle);
+            boolean mayEnd = !found && routes.runners().stream().allMatch(QueueRunner::isSettled);
             if (mayEnd) {
-                claims.lookEverywhereNext();
+                claimer.lookEverywhereNext();
             }
-            ClaimResult result = poller.pass().result();
-            // After the pass, as a queue that a pattern serves is known only once its first messages are sealed.
-            found = poller.discover() || !result.claims().isEmpty() || result.more();
+            Claimer.Pass pass = claimer.pass();
+            found = pass.discovered()
+                    || !pass.result().claims().isEmpty()
+                    || pass.result().more();
             if (mayEnd && !found) {
-                break;
+                return;
             }
-            context.poller().await(Math.min(DRAIN_PAUSE, poller.untilHungry(found ? 0 : DRAIN_PAUSE)));
+            claiming.awaitWakeUp(
+                    Duration.ofNanos(found && pass.dueNow() ? 0 : Math.min(DRAIN_PAUSE, pass.untilNext())));
         }
-        return context.events().counts();
     }
 
     public void add(OpenRoute route) {
-        Routes.Retired replaced = routes.put(route);
+        retire(routes.put(route));
         if (closed) {
             retire(routes.clear());
             throw new IllegalStateException("The relay is closed");
         }
-        changed(replaced);
     }
 
     public boolean remove(String name) {
         Routes.Retired removed = routes.remove(name);
-        changed(removed);
+        retire(removed);
         return !removed.routes().isEmpty();
-    }
-
-    private void changed(Routes.Retired retired) {
-        context.poller().raise();
-        context.heartbeat().raise();
-        retire(retired);
     }
 
     private void retire(Routes.Retired retired) {
         List<QueueRunner> runners = retired.runners();
-        Threads.await(() -> runners.stream().noneMatch(QueueRunner::hasFlights), settings.shutdownGrace());
+        runners.forEach(QueueRunner::stop);
+        claiming.wake();
+        beating.wake();
+        long graceEnds = context.now() + settings.shutdownGrace().toNanos();
+        runners.forEach(runner -> runner.awaitAttempts(graceEnds));
         runners.forEach(QueueRunner::abandonAll);
-        Threads.await(() -> runners.stream().allMatch(QueueRunner::isIdle), LAST_WORDS);
+        long deadline = context.now() + STOP_TIMEOUT.toNanos();
+        runners.forEach(runner -> runner.awaitSettled(deadline));
         retired.routes().forEach(route -> Events.quietly(route.sender()));
     }
 
-    public Relay.Health health() {
-        // An idle relay writes only its heartbeat, so only that shows a database that has turned read-only.
-        String problem = Loop.firstProblem(polling, settling, heartbeat);
-        return new Relay.Health(
-                !closed && polling.isAlive() && settling.isAlive(), problem, coordination.openBreakers(), null);
+    public boolean isRunning() {
+        return !closed && claiming.isAlive() && settling.isAlive();
+    }
+
+    /** What fails or waits now. An idle relay writes only its heartbeat, so only that shows a read-only database. */
+    public List<BackgroundTask.Problem> problems() {
+        // A task that failed once, such as pruning that met a lock, does not make the relay unready.
+        Stream<BackgroundTask.Problem> ofTasks = problems(tasks.stream())
+                .filter(problem ->
+                        problem.step().equals("capture") || problem.duration().compareTo(LASTING) >= 0);
+        return Stream.concat(problems(Stream.of(claiming, settling, beating)), ofTasks)
+                .toList();
+    }
+
+    private static Stream<BackgroundTask.Problem> problems(Stream<? extends BackgroundTask> of) {
+        return of.flatMap(task -> Stream.ofNullable(task.problem()));
+    }
+
+    public Map<String, String> openBreakers() {
+        return routes.openBreakers();
     }
 
     public synchronized void close() {
@@ -155,18 +247,22 @@ public final class Engine {
         // An interrupted caller still gets its messages handed back.
         boolean interrupted = Thread.interrupted();
         Routes.Retired all = routes.clear();
-        polling.stop(LAST_WORDS);
+        all.runners().forEach(QueueRunner::stop);
+        tasks.forEach(Events::quietly);
+        claiming.stop(STOP_TIMEOUT);
         wakeUps.close();
         retire(all);
-        settling.stop(Duration.ofSeconds(1));
-        boolean announced = heartbeat.isAlive();
-        heartbeat.stop(Duration.ofSeconds(1));
-        if (announced && Loop.firstProblem(heartbeat, polling) == null) {
-            Thread leaving = Threads.daemon("afterword-leave", () -> Events.quietly(coordination::leave));
+        settling.stop(SECOND);
+        beating.stop(SECOND);
+        if (beating.problem() == null && claiming.problem() == null) {
+            // On another thread, so that a silent database does not hold up the caller.
+            Thread leaving =
+                    Threads.daemon("afterword-leave", () -> Events.quietly(() -> reserved.execute(heartbeat::leave)));
             leaving.start();
-            Threads.join(leaving, Duration.ofSeconds(1));
+            Threads.join(leaving, SECOND);
         }
-        context.timer().shutdownNow();
+        reserved.close();
+        timer.shutdownNow();
         ownExecutor.shutdown();
         if (interrupted) {
             Thread.currentThread().interrupt();

@@ -2,7 +2,7 @@ package dev.afterword.internal.relay;
 
 import dev.afterword.Message;
 import dev.afterword.Outcome;
-import dev.afterword.Relay;
+import dev.afterword.Propagator;
 import dev.afterword.RelayListener;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.support.Durations;
@@ -11,14 +11,15 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
-/** Tells the log, the listeners and the counts what happened. No listener's fault reaches the relay. */
+/** Logs and counts what a relay does, and tells its listeners. What a listener throws never reaches the relay. */
 public final class Events {
-    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+    static final Logger LOG = LoggerFactory.getLogger("dev.afterword.Relay");
 
     private static final String MESSAGE_ID = "afterword.id";
     private static final String QUEUE = "afterword.queue";
@@ -32,22 +33,33 @@ public final class Events {
         this.listeners = listeners;
     }
 
-    Relay.Drained counts() {
-        return new Relay.Drained(delivered.sum(), retrying.sum(), dead.sum());
+    public long delivered() {
+        return delivered.sum();
     }
 
-    void attempted(Message<?> message, Outcome outcome, long nanos, Settlement.@Nullable Failed failure) {
+    public long retrying() {
+        return retrying.sum();
+    }
+
+    public long dead() {
+        return dead.sum();
+    }
+
+    boolean hasListeners() {
+        return !listeners.isEmpty();
+    }
+
+    /** Counts the outcomes that spend no attempt. {@link #failed} counts the others. */
+    void count(Outcome outcome) {
         if (outcome instanceof Outcome.Delivered) {
             delivered.increment();
         } else if (outcome instanceof Outcome.Unreachable) {
             retrying.increment();
         }
-        if (!listeners.isEmpty()) {
-            tell(listener -> listener.attempted(message, outcome, Duration.ofNanos(nanos)));
-        }
-        if (failure != null) {
-            failed(failure);
-        }
+    }
+
+    void attempted(Message<?> message, Outcome outcome, Duration took) {
+        tell(listener -> listener.attempted(message, outcome, took));
     }
 
     void failed(Settlement.Failed failure) {
@@ -95,13 +107,21 @@ public final class Events {
         tell(listener -> listener.breakerChanged(queue, error != null));
     }
 
-    /** Opens each listener's scope for a handler; running the result closes them. */
-    Runnable aroundHandler(Message<?> message) {
+    Propagator.Scope aroundSend(Message<?> message) {
+        return open(listener -> listener.aroundSend(message));
+    }
+
+    Propagator.Scope aroundHandler(Message<?> message) {
+        return open(listener -> listener.aroundHandler(message));
+    }
+
+    /** Opens a scope of each listener. The result closes them in reverse order. */
+    private Propagator.Scope open(Function<RelayListener, AutoCloseable> scope) {
         if (listeners.isEmpty()) {
             return () -> {};
         }
-        var scopes = new ArrayDeque<AutoCloseable>();
-        tell(listener -> scopes.push(listener.aroundHandler(message)));
+        var scopes = new ArrayDeque<AutoCloseable>(listeners.size());
+        tell(listener -> scopes.push(scope.apply(listener)));
         return () -> scopes.forEach(Events::quietly);
     }
 
@@ -109,7 +129,7 @@ public final class Events {
         listeners.forEach(listener -> quietly(() -> event.accept(listener)));
     }
 
-    /** Runs someone else's callback. */
+    /** Runs a callback, and logs what it throws. */
     static void quietly(AutoCloseable callback) {
         try {
             callback.close();

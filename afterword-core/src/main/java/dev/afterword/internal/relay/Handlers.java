@@ -8,7 +8,6 @@ import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.Propagator;
 import dev.afterword.RejectedException;
-import dev.afterword.Relay;
 import dev.afterword.RetryAfterException;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
@@ -17,12 +16,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Makes senders of the user's handlers. */
+/** Turns the user's handlers and jobs into senders, so that the relay drives them like any destination. */
 public final class Handlers {
-    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
     private static final Capacity BATCHES = new Capacity(400, 100, Integer.MAX_VALUE, Capacity.ONE_BY_ONE.timeout());
 
     private final JsonCodec json;
@@ -47,17 +43,16 @@ public final class Handlers {
         };
     }
 
-    @SuppressWarnings("try") // the scope is there only to be closed
+    @SuppressWarnings("try") // the scopes are there only to be closed
     private <T> Outcome handle(Class<T> type, Handler<T> handler, Message<byte[]> message) {
         Events.nameInLogs(message);
-        Runnable leave = events.aroundHandler(message);
-        try (var restored = context.apply(message)) {
+        try (var observed = events.aroundHandler(message);
+                var restored = context.apply(message)) {
             handler.handle(decode(type, message));
             return Outcome.delivered();
         } catch (Throwable thrown) {
             return outcomeOf(thrown, message);
         } finally {
-            leave.run();
             Events.stopNamingInLogs();
         }
     }
@@ -65,7 +60,7 @@ public final class Handlers {
     /** The first attempt's stack trace is logged; one for every retry would flood the log. */
     static Outcome outcomeOf(Throwable thrown, Message<?> message) {
         if (message.attempt() == 1 && !(thrown instanceof RejectedException || thrown instanceof RetryAfterException)) {
-            LOG.warn("Delivering {} threw", message, thrown);
+            Events.LOG.warn("Delivering {} threw", message, thrown);
         }
         return Outcome.of(thrown);
     }

@@ -5,15 +5,15 @@ import dev.afterword.internal.store.Settlement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A claim in this relay's hands, and what has become of its messages since it was last settled. */
+/** A claim that this relay holds, and what has become of its messages since it was last settled. */
 final class Lease {
     private Claim claim;
     private List<Attempt> attempts = new ArrayList<>();
-    private List<Claim.Item> sent = new ArrayList<>();
+    private List<Claim.Item> delivered = new ArrayList<>();
     private List<Claim.Item> postponed = new ArrayList<>();
     private List<Settlement.Move> moves = new ArrayList<>();
     private List<Lease> parked = new ArrayList<>();
-    private int open;
+    private int unfinished;
     private long bytes;
 
     final long receivedAt;
@@ -21,7 +21,7 @@ final class Lease {
     long settledAt;
     boolean lost;
 
-    /** False for a parked message until the settlement that makes its parcel has been stored. */
+    /** False for a parked message's lease, until the store has recorded the settlement that creates it. */
     boolean stored = true;
 
     Lease(Claim claim, long receivedAt, long expiresAt) {
@@ -31,9 +31,14 @@ final class Lease {
         settledAt = receivedAt;
     }
 
-    /** A settlement on its way to the store, with what follows once it is there. */
-    record Report(
-            QueueRunner runner, Lease lease, Settlement settlement, List<Lease> parked, long bytes, boolean last) {}
+    /**
+     * A settlement on its way to the store, with what follows once it is recorded.
+     *
+     * @param parked the leases that it creates
+     * @param bytes the memory that it frees
+     * @param last whether it ends the lease
+     */
+    record Report(Lease lease, Settlement settlement, List<Lease> parked, long bytes, boolean last) {}
 
     Claim claim() {
         return claim;
@@ -43,40 +48,38 @@ final class Lease {
         return attempts;
     }
 
-    /** Takes a message on, and returns its bytes. */
-    long add(Attempt attempt) {
-        attempts.add(attempt);
-        open++;
-        long added = attempt.bytes();
-        bytes += added;
-        return added;
+    long bytes() {
+        return bytes;
     }
 
-    /** How many of its messages are waiting or in flight. */
-    int open() {
-        return open;
+    void add(Attempt attempt) {
+        attempts.add(attempt);
+        unfinished++;
+        bytes += attempt.bytes;
     }
 
     boolean finished() {
-        return open == 0;
+        return unfinished == 0;
     }
 
-    boolean hasNews() {
-        return open < attempts.size();
+    boolean hasOutcomes() {
+        return unfinished < attempts.size();
     }
 
-    boolean hasMoves() {
-        return !moves.isEmpty() || !postponed.isEmpty();
+    /** Whether something may be waiting for it to be settled: the next claim of its lane, or a retry. */
+    boolean isUrgent() {
+        return finished() || !moves.isEmpty() || !postponed.isEmpty();
     }
 
-    void sent(Attempt attempt) {
-        open--;
-        sent.add(attempt.item);
+    void delivered(Attempt attempt) {
+        unfinished--;
+        delivered.add(attempt.item);
     }
 
+    /** Messages without a key are postponed together. Each of the others goes to the lane of its own key. */
     void postpone(Attempt attempt) {
         if (claim.lane() == Claim.Lane.NONE) {
-            open--;
+            unfinished--;
             postponed.add(attempt.item);
         } else {
             move(new Settlement.Postponed(List.of(attempt.item)));
@@ -84,37 +87,38 @@ final class Lease {
     }
 
     void move(Settlement.Move move) {
-        open -= move.items().size();
+        unfinished -= move.items().size();
         moves.add(move);
     }
 
-    /** Gives a message in flight a lease of its own. */
+    /** Gives a message a lease of its own in its key's lane, so that this lease can end without it. */
     Lease park(Attempt attempt) {
         var own = new Lease(claim.parked(attempt.item), receivedAt, expiresAt);
         own.stored = false;
-        bytes -= own.add(attempt);
+        own.add(attempt);
+        bytes -= attempt.bytes;
         attempt.lease = own;
         move(new Settlement.Kept(own.claim));
         parked.add(own);
         return own;
     }
 
-    /** Hands over the news, and forgets those messages, so that one slow message does not pin the rest in memory. */
-    Report report(QueueRunner runner, long now) {
+    /** Reports the outcomes so far, and forgets their messages, so that one slow message keeps no others in memory. */
+    Report report(long now) {
         if (!postponed.isEmpty()) {
             moves.add(new Settlement.Postponed(postponed));
         }
-        var settlement = new Settlement(claim, sent, moves);
+        var settlement = new Settlement(claim, delivered, moves);
         attempts = finished()
                 ? List.of()
                 : attempts.stream()
-                        .filter(a -> a.state != Attempt.State.ENDED && a.lease == this)
+                        .filter(attempt -> attempt.state != Attempt.State.ENDED && attempt.lease == this)
                         .toList();
-        long kept = attempts.stream().mapToLong(Attempt::bytes).sum();
-        var report = new Report(runner, this, settlement, parked, bytes - kept, finished());
+        long kept = attempts.stream().mapToLong(attempt -> attempt.bytes).sum();
+        var report = new Report(this, settlement, parked, bytes - kept, finished());
         claim = claim.narrowedTo(attempts.stream().map(attempt -> attempt.item).toList());
         bytes = kept;
-        sent = new ArrayList<>();
+        delivered = new ArrayList<>();
         postponed = new ArrayList<>();
         moves = new ArrayList<>();
         parked = new ArrayList<>();

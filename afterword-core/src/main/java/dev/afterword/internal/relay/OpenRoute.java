@@ -5,7 +5,7 @@ import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Sender;
 import java.util.Objects;
 
-/** A route whose destination is open. */
+/** A route whose destination is open, with the route's options laid over the sender's own capacity. */
 public final class OpenRoute {
     private final String name;
     private final Sender sender;

@@ -1,11 +1,10 @@
 package dev.afterword.internal.relay;
 
-import dev.afterword.Relay;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A relay's settings, as {@link Relay.Builder} describes them. */
+/** A relay's settings, as {@code Relay.Builder} describes them. */
 public record Settings(
         Duration lease,
         Duration shutdownGrace,

@@ -2,100 +2,78 @@ package dev.afterword.internal.relay;
 
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Claims;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
-/** The loop that records outcomes and renews leases. */
+/** Records the outcomes of all of a relay's queues in the store, and renews the leases that they still hold. */
 final class Settler {
-    private static final long TICK = Duration.ofMillis(25).toNanos();
-    private static final long IDLE = Duration.ofMinutes(1).toNanos();
-    /** Outcomes that nothing waits for gather this long, so that one statement carries more of them. */
-    private static final long GATHER = Duration.ofMillis(10).toNanos();
-
     private final Context context;
     private final Claims claims;
-    private final long lease;
-    private final List<Lease.Report> unrecorded = new ArrayList<>();
-    private @Nullable Future<?> ticking;
-    private long lastBusy;
+    /** Reports that the store has not confirmed. After a failure they are sent again, which a store allows. */
+    private final ArrayDeque<Pending> pending = new ArrayDeque<>();
+
+    private int mostPerCall = Integer.MAX_VALUE;
 
     Settler(Context context, Claims claims) {
         this.context = context;
         this.claims = claims;
-        lease = context.settings().lease().toNanos();
     }
 
-    /** One round. If the database fails, the next round begins with the same reports. */
-    void settle() {
-        Set<QueueRunner> busy = context.holdings().busy();
-        keepTicking(!busy.isEmpty());
-        if (unrecorded.isEmpty()) {
-            long now = System.nanoTime();
-            busy.forEach(runner -> runner.report(now, unrecorded));
+    private record Pending(QueueRunner runner, Lease.Report report) {}
+
+    /** Does one round. Returns true if it recorded only outcomes that nothing was waiting for. */
+    boolean settle() {
+        if (pending.isEmpty()) {
+            mostPerCall = Integer.MAX_VALUE;
+            for (QueueRunner runner : context.holding()) {
+                runner.ask(QueueState::takeReports).forEach(report -> pending.add(new Pending(runner, report)));
+            }
         }
-        boolean mayGather = !unrecorded.isEmpty() && !record();
-        renew(busy);
-        if (mayGather) {
-            LockSupport.parkNanos(GATHER);
+        boolean unhurried = !pending.isEmpty();
+        while (!pending.isEmpty()) {
+            unhurried &= !recordSome();
         }
-        context.settler().await(busy.isEmpty() && ticking == null ? IDLE : TICK);
+        renew();
+        return unhurried;
     }
 
-    /** Returns whether more can be claimed because of it. */
-    private boolean record() {
-        Set<UUID> lost =
-                claims.settle(unrecorded.stream().map(Lease.Report::settlement).toList());
-        boolean unblocks = context.holdings().isTight();
+    /** Returns whether some claim was waiting for that. */
+    private boolean recordSome() {
+        List<Pending> some = pending.stream().limit(mostPerCall).toList();
+        // If the call fails, perhaps at a timeout, the next is half as large.
+        mostPerCall = Math.max(1, some.size() / 2);
+        Set<UUID> lost = claims.settle(
+                some.stream().map(each -> each.report.settlement()).toList());
+        mostPerCall = 2 * some.size();
+        boolean awaited = context.memory().isTight();
         boolean moved = false;
-        for (Lease.Report report : unrecorded) {
-            Claim claim = report.settlement().claim();
-            report.runner().recorded(report, lost.contains(claim.id()));
-            unblocks |= claim.lane() != Claim.Lane.NONE || claim.poisonCandidate();
-            moved |= !report.settlement().moves().isEmpty();
+        for (Pending each : some) {
+            pending.removeFirst();
+            Claim claim = each.report.settlement().claim();
+            each.runner.tell((state, now) -> state.recorded(each.report, lost.contains(claim.id()), now));
+            awaited |= claim.lane() != Claim.Lane.NONE || claim.poisonCandidate();
+            moved |= !each.report.settlement().moves().isEmpty();
         }
-        unrecorded.clear();
-        if (unblocks || moved) {
-            context.poller().raise();
+        if (awaited || moved) {
+            context.wakeClaimer().run();
         }
-        return unblocks;
+        return awaited;
     }
 
-    private void renew(Set<QueueRunner> busy) {
-        long now = System.nanoTime();
-        if (busy.stream()
-                .allMatch(runner -> runner.expiringBefore(now + lease / 3 * 2).isEmpty())) {
+    private void renew() {
+        if (context.holding().stream().noneMatch(runner -> runner.ask(QueueState::needsRenewal))) {
             return;
         }
-        // Those that would be due a little later come along.
-        var due = new IdentityHashMap<Lease, QueueRunner>();
-        busy.forEach(runner -> runner.expiringBefore(now + lease / 6 * 5).forEach(held -> due.put(held, runner)));
-        Set<UUID> lost = claims.renew(due.keySet().stream().map(Lease::claim).toList());
-        due.forEach((held, runner) ->
-                runner.renewed(held, now + lease, lost.contains(held.claim().id())));
-    }
-
-    // Deadlines run on the timer's thread, so that they hold while this one waits for the database.
-    private void keepTicking(boolean busy) {
-        if (busy) {
-            lastBusy = System.nanoTime();
-            if (ticking == null) {
-                ticking = context.timer().scheduleWithFixedDelay(this::tick, TICK, TICK, TimeUnit.NANOSECONDS);
-            }
-        } else if (ticking != null && System.nanoTime() - lastBusy > TICK) {
-            ticking.cancel(false);
-            ticking = null;
+        long askedAt = context.now();
+        var due = new LinkedHashMap<Lease, QueueRunner>();
+        for (QueueRunner runner : context.holding()) {
+            runner.ask(QueueState::renewable).forEach(lease -> due.put(lease, runner));
         }
-    }
-
-    private void tick() {
-        context.holdings().busy().forEach(runner -> Events.quietly(runner::tick));
+        Set<UUID> lost = claims.renew(due.keySet().stream().map(Lease::claim).toList());
+        due.forEach((lease, runner) -> runner.tell(
+                (state, now) -> state.renewed(lease, lost.contains(lease.claim().id()), askedAt)));
     }
 }

@@ -7,6 +7,7 @@ import dev.afterword.internal.schema.Migrations;
 import dev.afterword.support.BackgroundTask;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +15,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Pauses, rate limits and the list of live relays. Beside a table that the user owns, it may not be installed. */
+/** What relays share through the database: pauses, outages, rate limits and heartbeats. Beside a table that the user
+ * owns, it may not be installed. */
 public final class SharedState {
     private static final String PAUSE = """
             insert into afterword.queue (name, paused_at, paused_by) values (?, now(), ?)
@@ -49,6 +51,16 @@ public final class SharedState {
             on conflict (name, spacing) do update set next_at = greatest(a.next_at, clock_timestamp()) + ? * a.spacing
             returning date_part('epoch', next_at - ? * spacing - clock_timestamp());
             commit
+            """;
+
+    private static final String OUTAGE_BEGAN = """
+            insert into afterword.queue (name, unreachable_since) values (?, now())
+            on conflict (name) do update set unreachable_since = coalesce(queue.unreachable_since, now())
+            returning date_part('epoch', now() - unreachable_since)
+            """;
+    private static final String OUTAGES_ENDED = """
+            update afterword.queue set unreachable_since = null
+            where name = any (?::text[]) and unreachable_since is not null
             """;
 
     private final Database database;
@@ -88,6 +100,20 @@ public final class SharedState {
 
     public boolean installed() {
         return Migrations.OUTBOX.installed(database) > 0;
+    }
+
+    /** Why this code may not use the schema, or null if it may. */
+    public @Nullable String schemaProblem() {
+        return Migrations.OUTBOX.problem(database);
+    }
+
+    /** Records that a queue's destination is unreachable, and returns for how long that has been so. */
+    public Duration outageBegan(String queue) {
+        return seconds(database.query(OUTAGE_BEGAN, row -> row.getDouble(1), queue));
+    }
+
+    public void outagesEnded(Collection<String> queues) {
+        database.run(OUTAGES_ENDED, (Object) queues.toArray(String[]::new));
     }
 
     /** False if the queue was paused already. */
@@ -137,9 +163,11 @@ public final class SharedState {
     }
 
     /** Books this many starts, one each {@code spacing}, and returns the time until the first. */
-    public Duration reserve(String allowance, Duration spacing, int count) {
-        double seconds = database.query(RESERVE, row -> row.getDouble(1), allowance, spacing, count, count, count)
-                .get(0);
-        return Duration.ofNanos(Math.max(0, Math.round(seconds * 1e9)));
+    public Duration reserve(String name, Duration spacing, int count) {
+        return seconds(database.query(RESERVE, row -> row.getDouble(1), name, spacing, count, count, count));
+    }
+
+    private static Duration seconds(List<Double> oneRow) {
+        return Duration.ofNanos(Math.max(0, Math.round(oneRow.get(0) * 1e9)));
     }
 }
