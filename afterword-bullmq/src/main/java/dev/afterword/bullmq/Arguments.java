@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A script's ARGV. The first is always the time, since BullMQ goes by its clients' clocks. */
+/** Builds the ARGV of a Lua script. The first argument is always the time, since BullMQ goes by its clients' clocks. */
 final class Arguments {
     private final List<byte[]> values = new ArrayList<>();
 

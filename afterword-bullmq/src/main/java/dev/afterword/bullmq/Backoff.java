@@ -1,6 +1,7 @@
 package dev.afterword.bullmq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.afterword.support.Limits;
 
 /** The {@code backoff} option of a job. Its fields have BullMQ's names. */
 record Backoff(String type, long delay, double jitter) {
@@ -16,15 +17,19 @@ record Backoff(String type, long delay, double jitter) {
                 : new Backoff(FIXED, option.asLong(0), 0);
     }
 
-    /** Any other type is a function in a Node worker. */
+    /** Whether Java workers can compute it. Any other type names a function that only a Node worker has. */
     boolean isBuiltIn() {
         return type.equals(FIXED) || type.equals(EXPONENTIAL);
     }
 
     /** The wait after this many failures, where {@code random} runs from 0 to 1. */
     long millis(int failures, double random) {
-        long full =
-                Checks.boundedMillis(type.equals(FIXED) ? (double) delay : Math.scalb((double) delay, failures - 1));
-        return Checks.boundedMillis(full * (1 - jitter * random));
+        long full = boundedMillis(type.equals(FIXED) ? (double) delay : Math.scalb((double) delay, failures - 1));
+        return boundedMillis(full * (1 - jitter * random));
+    }
+
+    /** Limits a wait that a job asks for to the range that a score in Redis can hold. */
+    static long boundedMillis(double millis) {
+        return Math.round(Math.max(0, Math.min(millis, (double) Limits.LONGEST.toMillis())));
     }
 }

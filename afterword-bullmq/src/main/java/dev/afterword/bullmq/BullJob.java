@@ -1,5 +1,6 @@
 package dev.afterword.bullmq;
 
+import dev.afterword.support.Texts;
 import java.time.Instant;
 import java.util.Map;
 
@@ -20,6 +21,6 @@ public record BullJob<T>(
     /** Leaves out the payload and headers, which may be private. */
     @Override
     public String toString() {
-        return "job " + Checks.line(id) + " of " + queue;
+        return "job " + Texts.line(id) + " of " + queue;
     }
 }

@@ -2,6 +2,7 @@ package dev.afterword.bullmq;
 
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
+import dev.afterword.support.Limits;
 import java.nio.file.Path;
 import java.time.Duration;
 
@@ -34,14 +35,14 @@ public final class BullMq implements Destination {
         return with(new Names(names.prefix(), Names.checkQueue(name), names.job()));
     }
 
-    /** The name of the jobs; by default that of the message's queue. */
+    /** The name of the jobs; by default the message's topic, or else its queue. */
     public BullMq jobName(String name) {
-        return with(new Names(names.prefix(), names.queue(), Checks.text("The job name", name)));
+        return with(new Names(names.prefix(), names.queue(), Limits.checkName("The job name", name)));
     }
 
     /** How keys begin; {@code bull} by default. In a cluster it, or the queue's name, needs a hash tag: {@code {bull}}. */
     public BullMq prefix(String prefix) {
-        return with(new Names(Checks.text("The prefix", prefix), names.queue(), names.job()));
+        return with(new Names(Limits.checkName("The prefix", prefix), names.queue(), names.job()));
     }
 
     /** How often workers try a job; 10 by default. The relay's attempts to reach Redis are a budget apart. */

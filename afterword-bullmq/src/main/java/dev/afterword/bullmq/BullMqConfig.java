@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url redis://, rediss:// or redis-sentinel://
  * @param queue the BullMQ queue; by default the message's queue
- * @param jobName by default the message's queue
+ * @param jobName by default the message's topic, or else its queue
  * @param prefix how keys begin; bull by default
  * @param attempts how often workers try a job; 10 by default
  * @param backoff the wait after a job's first failure, which then doubles; 5s by default

@@ -6,17 +6,19 @@ import dev.afterword.Outcome;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Downstream;
+import dev.afterword.destination.MessageHeaders;
 import dev.afterword.destination.Sender;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns messages into jobs, with one script call for a batch. */
+/** The sender of a {@link BullMq} destination. It adds a job for each message, with one script call for a batch. */
 final class Dispatcher implements Sender {
     private static final Logger LOG = LoggerFactory.getLogger(BullMq.class);
     private static final int BATCH = 500;
@@ -66,20 +68,27 @@ final class Dispatcher implements Sender {
             return;
         }
         try {
-            List<Delivery> valid = batch.stream().filter(Dispatcher::admit).toList();
-            for (int from = 0; from < valid.size(); from += Script.MOST_JOBS) {
-                add(keys, names.jobName(queue), valid.subList(from, Math.min(from + Script.MOST_JOBS, valid.size())));
-            }
+            Map<String, List<Delivery>> byJobName = batch.stream()
+                    .filter(Dispatcher::admit)
+                    .collect(Collectors.groupingBy(
+                            delivery -> names.jobName(delivery.message()), LinkedHashMap::new, Collectors.toList()));
+            byJobName.forEach((jobName, jobs) -> {
+                for (int from = 0; from < jobs.size(); from += Script.MOST_JOBS) {
+                    add(keys, jobName, jobs.subList(from, Math.min(from + Script.MOST_JOBS, jobs.size())));
+                }
+            });
         } catch (AfterwordException e) {
             // Nothing that Redis can answer is one message's fault: it is down, full, read-only or set up wrongly.
             batch.forEach(delivery -> delivery.complete(Outcome.unreachable(String.valueOf(e.getMessage()))));
         }
     }
 
-    // A Node worker can neither run nor fail a job whose data is not JSON. Staging has checked what says that it is.
+    // A Node worker can neither run nor fail a job whose data is not JSON. A payload that is marked as JSON was
+    // checked when it was staged, unless it is a captured null.
     private static boolean admit(Delivery delivery) {
         Message<byte[]> message = delivery.message();
-        if (message.contentType().equals(Message.JSON) || JobOptions.isJson(message.payload())) {
+        if ((message.contentType().equals(Message.JSON) && message.payload().length > 0)
+                || JobOptions.isJson(message.payload())) {
             return true;
         }
         delivery.complete(Outcome.rejected("A BullMQ job's data must be JSON, but this is " + message.contentType()));
@@ -90,36 +99,37 @@ final class Dispatcher implements Sender {
         List<Message<byte[]>> replays =
                 batch.stream().map(Delivery::message).filter(Message::replayed).toList();
         var arguments = new Arguments().add(jobName).add(usualOptions).add(replays.size());
-        replays.forEach(message -> arguments.add(message.id().toString()));
+        replays.forEach(message -> arguments.add(Names.jobId(message)));
         for (Delivery delivery : batch) {
             Message<byte[]> message = delivery.message();
-            boolean usual = message.priority() == 0 && message.headers().isEmpty();
+            Map<String, String> headers = MessageHeaders.of(message);
+            boolean usual = message.priority() == 0 && headers.isEmpty();
             arguments
-                    .add(message.id().toString())
+                    .add(Names.jobId(message))
                     .add(message.payload())
-                    .add(usual ? "" : options(message.priority(), message.headers()));
+                    .add(usual ? "" : options(message.priority(), headers));
         }
 
-        Set<UUID> running = runningReplays(redis.run(Script.ADD, keys, arguments), keys);
+        Set<String> running = runningReplays(redis.run(Script.ADD, keys, arguments), keys);
         for (Delivery delivery : batch) {
             delivery.complete(
-                    running.contains(delivery.message().id())
+                    !running.isEmpty() && running.contains(Names.jobId(delivery.message()))
                             ? Outcome.retry("The replay is held back, because the job is running now")
                             : Outcome.delivered());
         }
     }
 
-    /** As add.lua takes them. */
+    /** A job's priority and options, in the form that add.lua takes. */
     private String options(int ourPriority, Map<String, String> headers) {
         int priority = settings.priority(ourPriority);
         return priority + "," + settings.json(priority, headers).substring(1);
     }
 
-    private static Set<UUID> runningReplays(Reply known, QueueKeys keys) {
-        var running = new HashSet<UUID>();
+    private static Set<String> runningReplays(Reply known, QueueKeys keys) {
+        var running = new HashSet<String>();
         for (int i = 0; i < known.size(); i += 2) {
             if (known.number(i + 1) == 1) {
-                running.add(UUID.fromString(known.text(i)));
+                running.add(known.text(i));
             }
         }
         if (known.size() > 0) {

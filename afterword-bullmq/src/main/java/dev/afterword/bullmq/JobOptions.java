@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A claimed job's {@code opts}, from any producer. What cannot be read counts as absent. */
+/** Reads a claimed job's {@code opts}, which any producer may have written. An invalid option counts as absent. */
 record JobOptions(JsonNode json) {
     /** A retention as finish.lua takes it: a count and an age, each -1 for no limit. */
     static final String KEEP_ALL = "-1 -1";

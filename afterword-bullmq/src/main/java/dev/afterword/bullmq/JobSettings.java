@@ -2,6 +2,7 @@ package dev.afterword.bullmq;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,22 +24,22 @@ record JobSettings(
             new JobSettings(10, new Backoff(Backoff.EXPONENTIAL, 5000, JITTER), Duration.ofDays(7), null, false);
 
     JobSettings withAttempts(int value) {
-        Checks.count("attempts", value, 1, MOST_ATTEMPTS);
+        Limits.checkBetween("attempts", value, 1, MOST_ATTEMPTS);
         return new JobSettings(value, backoff, keepCompleted, keepFailed, prioritized);
     }
 
     JobSettings withBackoff(String type, Duration delay) {
-        long millis = Checks.span("The backoff", delay, Duration.ZERO).toMillis();
+        long millis = Limits.checkAtLeast("The backoff", delay, Duration.ZERO).toMillis();
         return new JobSettings(attempts, new Backoff(type, millis, JITTER), keepCompleted, keepFailed, prioritized);
     }
 
     JobSettings withKeepCompleted(Duration value) {
-        Checks.span("The time to keep completed jobs", value, SHORTEST_KEEP);
+        Limits.checkAtLeast("The time to keep completed jobs", value, SHORTEST_KEEP);
         return new JobSettings(attempts, backoff, value, keepFailed, prioritized);
     }
 
     JobSettings withKeepFailed(Duration value) {
-        Checks.span("The time to keep failed jobs", value, SHORTEST_KEEP);
+        Limits.checkAtLeast("The time to keep failed jobs", value, SHORTEST_KEEP);
         return new JobSettings(attempts, backoff, keepCompleted, value, prioritized);
     }
 

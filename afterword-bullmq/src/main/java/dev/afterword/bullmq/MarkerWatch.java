@@ -7,7 +7,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits, on a connection of its own, for the marker by which BullMQ says that a queue may have work. */
+/**
+ * Wakes an idle worker when its queue may have work. BullMQ signals that by adding to the queue's marker key, and
+ * waiting for it blocks a connection, so this has its own.
+ */
 final class MarkerWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
     private static final Duration BLOCK = Duration.ofSeconds(5);

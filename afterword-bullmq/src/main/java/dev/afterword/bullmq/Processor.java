@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.afterword.JsonCodec;
 import dev.afterword.RejectedException;
 import dev.afterword.RetryAfterException;
+import dev.afterword.support.Texts;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,21 +21,21 @@ record Processor(String queue, JobHandler<byte[]> handler, JsonCodec json) {
     private static final String QUEUE = "afterword.queue";
     private static final int TRACE_CHARACTERS = 8000;
 
-    Ending process(Claimed claimed) {
+    JobResult process(ClaimedJob claimed) {
         JobOptions options = JobOptions.read(claimed.options());
         BullJob<byte[]> job = claimed.job(queue, options.headers());
         String missing = options.backoff().isBuiltIn() ? claimed.missingFeature() : "a custom backoff";
         if (!missing.isEmpty()) {
             return refuse(claimed, job, options, missing);
         }
-        if (!claimed.doom().isEmpty()) {
-            return fail(claimed, job, options, new RejectedException(claimed.doom()));
+        if (!claimed.deferredFailure().isEmpty()) {
+            return fail(claimed, job, options, new RejectedException(claimed.deferredFailure()));
         }
         MDC.put(JOB_ID, job.id());
         MDC.put(QUEUE, queue);
         try {
-            String result = encode(handler.handle(job), job);
-            return new Ending(claimed, Ending.Kind.COMPLETED, result, options.completedRetention(), "");
+            String returned = encode(handler.handle(job), job);
+            return new JobResult(claimed, JobResult.Kind.COMPLETED, returned, options.completedRetention(), "");
         } catch (Throwable thrown) {
             return fail(claimed, job, options, thrown);
         } finally {
@@ -54,18 +55,18 @@ record Processor(String queue, JobHandler<byte[]> handler, JsonCodec json) {
     }
 
     // It is kept whatever its options say, so that it can be replayed for a Node worker.
-    private static Ending refuse(Claimed claimed, BullJob<?> job, JobOptions options, String feature) {
+    private static JobResult refuse(ClaimedJob claimed, BullJob<?> job, JobOptions options, String feature) {
         String reason = "Not run: this job uses " + feature + ", which Afterword's Java workers lack."
                 + " Serve this queue with Node workers only, then replay the job.";
         LOG.error("Refused {}. {}", job, reason);
         String traces = options.stackTraces(claimed.stackTraces(), reason);
-        return new Ending(claimed, Ending.Kind.REJECTED, reason, JobOptions.KEEP_ALL, traces);
+        return new JobResult(claimed, JobResult.Kind.REJECTED, reason, JobOptions.KEEP_ALL, traces);
     }
 
-    private static Ending fail(Claimed claimed, BullJob<?> job, JobOptions options, Throwable thrown) {
+    private static JobResult fail(ClaimedJob claimed, BullJob<?> job, JobOptions options, Throwable thrown) {
         boolean rejected = thrown instanceof RejectedException;
         boolean deliberate = rejected || thrown instanceof RetryAfterException;
-        String reason = Checks.line(deliberate ? String.valueOf(thrown.getMessage()) : thrown.toString());
+        String reason = Texts.line(deliberate ? String.valueOf(thrown.getMessage()) : thrown.toString());
         String traces = options.stackTraces(claimed.stackTraces(), trace(thrown));
         boolean exhausted = job.attempt() >= options.attempts();
         if (job.attempt() == 1 && !deliberate) {
@@ -73,15 +74,15 @@ record Processor(String queue, JobHandler<byte[]> handler, JsonCodec json) {
         }
         if (rejected || exhausted) {
             LOG.warn("Gave up {} on attempt {}: {}", job, job.attempt(), reason);
-            Ending.Kind kind = exhausted ? Ending.Kind.EXHAUSTED : Ending.Kind.REJECTED;
-            return new Ending(claimed, kind, reason, options.failedRetention(), traces);
+            JobResult.Kind kind = exhausted ? JobResult.Kind.EXHAUSTED : JobResult.Kind.REJECTED;
+            return new JobResult(claimed, kind, reason, options.failedRetention(), traces);
         }
         long wait = thrown instanceof RetryAfterException later
-                ? Checks.boundedMillis(
+                ? Backoff.boundedMillis(
                         later.delay().toSeconds() * 1000.0 + later.delay().toMillisPart())
                 : options.backoff()
                         .millis(job.attempt(), ThreadLocalRandom.current().nextDouble());
-        return new Ending(claimed, Ending.Kind.RETRY, reason, Long.toString(wait), traces);
+        return new JobResult(claimed, JobResult.Kind.RETRY, reason, Long.toString(wait), traces);
     }
 
     private static String trace(Throwable thrown) {

@@ -3,6 +3,7 @@ package dev.afterword.bullmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.destination.Downstream;
+import dev.afterword.support.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ record QueueView(Redis redis, Supplier<QueueKeys> keys) implements Downstream {
                             job.text(0),
                             (int) job.number(1),
                             Instant.ofEpochMilli(job.number(2)),
-                            Checks.line(job.text(3)))));
+                            Texts.line(job.text(3)))));
         }
         return jobs;
     }

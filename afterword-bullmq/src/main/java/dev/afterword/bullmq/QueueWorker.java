@@ -3,6 +3,7 @@ package dev.afterword.bullmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.AfterwordException;
+import dev.afterword.support.WorkerRamp;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -11,16 +12,19 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves one queue. Its thread alone talks to Redis: each round trip records the attempts that have ended and claims
- * jobs for the free places. It runs no handler, so a slow job never delays the renewal of a lock.
+ * Runs the jobs of one queue. One thread talks to Redis: each round trip records the results so far and claims as many
+ * jobs as there is room for. Handlers run on other threads, so a slow job never delays the renewal of a lock.
  */
 final class QueueWorker {
     static final Duration RETRY = Duration.ofMillis(500);
@@ -30,29 +34,32 @@ final class QueueWorker {
     private final String queue;
     private final QueueKeys keys;
     private final int concurrency;
-    private final Timings timings;
+    private final WorkerTimings timings;
     private final Redis redis;
     private final MarkerWatch marker;
-    private final Upkeep upkeep;
-    private final Runners runners;
+    private final LockRenewer locks;
+    private final Processor processor;
+    private final ExecutorService jobThreads;
+    private final WorkerRamp ramp;
     private final Thread thread;
     private final String tokenPrefix = UUID.randomUUID() + ":";
 
-    private final Queue<Ending> ended = new ConcurrentLinkedQueue<>();
+    private final Queue<ClaimedJob> ready = new ConcurrentLinkedQueue<>();
+    private final Queue<JobResult> ended = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean woken = new AtomicBoolean(true);
     private volatile boolean paused;
     private volatile long stopBy;
     private volatile boolean stopping;
     private volatile @Nullable String problem;
 
-    // The thread's own.
-    private final Set<Claimed> held = new HashSet<>();
-    private final List<Ending> unrecorded = new ArrayList<>();
+    // Only the worker's own thread touches these.
+    private final Set<ClaimedJob> held = new HashSet<>();
+    private final List<JobResult> unrecorded = new ArrayList<>();
     private long claims;
     private boolean moreReady;
     private long askAgainAtMillis;
 
-    QueueWorker(Server server, QueueKeys keys, Processor processor, int concurrency, Timings timings) {
+    QueueWorker(Server server, QueueKeys keys, Processor processor, int concurrency, WorkerTimings timings) {
         queue = processor.queue();
         this.keys = keys;
         this.concurrency = concurrency;
@@ -60,11 +67,16 @@ final class QueueWorker {
         thread = new Thread(this::run, "afterword-worker-" + keys.queue());
         redis = new Redis(server, "afterword");
         marker = new MarkerWatch(server, keys, this::wake);
-        upkeep = new Upkeep(redis, keys, timings);
-        runners = new Runners(keys.queue(), job -> {
-            ended.add(process(processor, job));
-            LockSupport.unpark(thread);
+        locks = new LockRenewer(redis, keys, timings);
+        this.processor = processor;
+        var count = new AtomicInteger();
+        // The pool needs no bound of its own, as this worker claims no more jobs than its concurrency.
+        jobThreads = Executors.newCachedThreadPool(task -> {
+            var jobThread = new Thread(task, "afterword-job-" + keys.queue() + "-" + count.incrementAndGet());
+            jobThread.setDaemon(true);
+            return jobThread;
         });
+        ramp = new WorkerRamp(jobThreads, this::runJobs);
     }
 
     String queue() {
@@ -103,14 +115,30 @@ final class QueueWorker {
         LockSupport.unpark(thread);
     }
 
-    // Even a failure to describe a failure must not leave the job locked for ever.
-    private static Ending process(Processor processor, Claimed job) {
+    private void startThreadIfNeeded() {
+        if (!ready.isEmpty()) {
+            ramp.startAnother();
+        }
+    }
+
+    private void runJobs() {
+        for (ClaimedJob job = ready.poll(); job != null; job = ready.poll()) {
+            startThreadIfNeeded();
+            ended.add(process(job));
+            LockSupport.unpark(thread);
+            // A handler may leave its thread interrupted, which must not fail the next job.
+            var unused = Thread.interrupted();
+        }
+    }
+
+    // The processor handles what a handler throws. If that fails too, the job must still not stay locked for ever.
+    private JobResult process(ClaimedJob job) {
         try {
             return processor.process(job);
         } catch (RuntimeException | Error e) {
             String reason =
                     "The worker could not handle this job: " + e.getClass().getName();
-            return new Ending(job, Ending.Kind.REJECTED, reason, JobOptions.KEEP_ALL, "[]");
+            return new JobResult(job, JobResult.Kind.REJECTED, reason, JobOptions.KEEP_ALL, "[]");
         }
     }
 
@@ -127,9 +155,9 @@ final class QueueWorker {
 
     private void step() {
         try {
-            upkeep.runIfDue(held);
+            locks.runIfDue(held);
             collectEnded();
-            // A marker is answered even with no room: the script then passes it on to another worker.
+            // After a wake-up the script runs even with no room for a job, so that it can wake another worker instead.
             if (woken.getAndSet(false) || !unrecorded.isEmpty() || (moreReady && room() > 0) || untilAskAgain() <= 0) {
                 exchange();
                 recovered();
@@ -142,8 +170,8 @@ final class QueueWorker {
     }
 
     private void collectEnded() {
-        for (Ending ending = ended.poll(); ending != null; ending = ended.poll()) {
-            unrecorded.add(ending);
+        for (JobResult result = ended.poll(); result != null; result = ended.poll()) {
+            unrecorded.add(result);
         }
     }
 
@@ -158,20 +186,21 @@ final class QueueWorker {
     }
 
     private void exchange() {
-        List<Ending> endings = unrecorded.subList(0, Math.min(unrecorded.size(), Script.MOST_JOBS));
-        int wanted = paused || stopping ? 0 : Math.min(room() + endings.size(), Script.MOST_JOBS);
+        List<JobResult> results = unrecorded.subList(0, Math.min(unrecorded.size(), Script.MOST_JOBS));
+        int wanted = paused || stopping ? 0 : Math.min(room() + results.size(), Script.MOST_JOBS);
         String token = tokenPrefix + ++claims;
         var arguments =
                 new Arguments().add(wanted).add(token).add(timings.lock().toMillis());
-        endings.forEach(ending -> ending.write(arguments));
+        results.forEach(result -> result.write(arguments));
 
         Reply reply = redis.run(Script.EXCHANGE, keys, arguments);
 
-        endings.forEach(ending -> held.remove(ending.job()));
-        endings.clear();
-        List<Claimed> jobs = reply.array(1).rows(fields -> new Claimed(fields, token));
+        results.forEach(result -> held.remove(result.job()));
+        results.clear();
+        List<ClaimedJob> jobs = reply.array(1).rows(fields -> new ClaimedJob(fields, token));
         held.addAll(jobs);
-        runners.start(jobs);
+        ready.addAll(jobs);
+        startThreadIfNeeded();
         moreReady = reply.number(2) == 1;
         askAgainAtMillis = reply.number(3);
         Reply lost = reply.array(0);
@@ -184,8 +213,8 @@ final class QueueWorker {
         if (room() > 0) {
             marker.watch();
         }
-        long wait = Math.min(upkeep.nanosUntilDue(), untilAskAgain());
-        // Waiting for a reply may have swallowed an unpark, so look once more.
+        long wait = Math.min(locks.nanosUntilDue(), untilAskAgain());
+        // Waiting for a reply from Redis may have used up an unpark, so check again before parking.
         if (ended.isEmpty() && !woken.get()) {
             LockSupport.parkNanos(stopping ? Math.min(wait, stopBy - System.nanoTime()) : wait);
         }
@@ -213,12 +242,13 @@ final class QueueWorker {
 
     private void handBack() {
         marker.close();
-        // What ends after this was interrupted, and must not count as a failure.
+        // Jobs that end after this point were interrupted, so their results are dropped and count as no failure.
         collectEnded();
-        runners.interrupt();
+        ready.clear();
+        jobThreads.shutdownNow();
         var unfinished = new HashSet<>(held);
-        unrecorded.forEach(ending -> unfinished.remove(ending.job()));
-        unfinished.forEach(job -> unrecorded.add(Ending.released(job)));
+        unrecorded.forEach(result -> unfinished.remove(result.job()));
+        unfinished.forEach(job -> unrecorded.add(JobResult.released(job)));
         try {
             while (!unrecorded.isEmpty()) {
                 exchange();

@@ -2,11 +2,13 @@ package dev.afterword.bullmq;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.support.Failures;
+import dev.afterword.support.Texts;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.Transports;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -14,11 +16,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs commands on a queue, and throws {@link AfterwordException} if that fails. After any failure it connects afresh,
+ * Runs commands on a queue, and throws {@connection AfterwordException} if that fails. After any failure it connects afresh,
  * which also finds the new master behind Sentinel or in a cluster. Thread-safe.
  */
 final class Redis implements AutoCloseable {
     private static final String EVICTION = "EVICTION ";
+
+    /** How long the I/O threads must have had no work before they stop, so that a failed connect can finish. */
+    private static final int QUIET_MILLIS = 50;
 
     // The client's threads, shared by all that are open in this JVM.
     private static @Nullable ClientResources shared;
@@ -27,7 +32,7 @@ final class Redis implements AutoCloseable {
     private final Server server;
     private final String name;
     private final ClientResources resources = acquire();
-    private @Nullable Link link;
+    private @Nullable RedisConnection connection;
     private boolean closed;
 
     Redis(Server server, String name) {
@@ -52,9 +57,9 @@ final class Redis implements AutoCloseable {
     }
 
     <T> T call(QueueKeys keys, Function<RedisClusterCommands<byte[], byte[]>, T> command) {
-        Link used = null;
+        RedisConnection used = null;
         try {
-            used = link();
+            used = connect();
             if (used.isCluster() && !keys.hasHashTag()) {
                 throw new AfterwordException(server + " is a cluster, where " + keys
                         + " needs a hash tag. Use a prefix such as {bull}, in Node too.");
@@ -75,32 +80,32 @@ final class Redis implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            drop(link);
+            drop(connection);
             release();
         }
     }
 
-    private synchronized Link link() {
+    private synchronized RedisConnection connect() {
         if (closed) {
             throw new RedisException("The connection was closed");
         }
-        if (link == null || !link.connection().isOpen()) {
-            drop(link);
-            link = Link.open(server, resources, name);
+        if (connection == null || !connection.isOpen()) {
+            drop(connection);
+            connection = RedisConnection.open(server, resources, name);
         }
-        return link;
+        return connection;
     }
 
-    private synchronized void drop(@Nullable Link broken) {
-        if (broken != null && broken.equals(link)) {
-            link = null;
+    private synchronized void drop(@Nullable RedisConnection broken) {
+        if (broken != null && broken.equals(connection)) {
+            connection = null;
             broken.close();
         }
     }
 
     private AfterwordException failure(RedisException thrown) {
         Throwable root = Failures.root(thrown);
-        String cause = Checks.line(Objects.requireNonNullElse(root.getMessage(), root.toString()));
+        String cause = Texts.line(Objects.requireNonNullElse(root.getMessage(), root.toString()));
         return cause.startsWith(EVICTION)
                 ? new AfterwordException("Refusing " + server + ". " + cause.substring(EVICTION.length()))
                 : new AfterwordException("Cannot use " + server + ": " + cause, thrown);
@@ -109,6 +114,9 @@ final class Redis implements AutoCloseable {
     private static synchronized ClientResources acquire() {
         if (shared == null) {
             shared = ClientResources.create();
+            // Lettuce stops the I/O threads with their last client. After a failed connect that is at once, and Netty,
+            // which still has listeners to call, logs a stack trace. This reference keeps the threads until release.
+            var unused = shared.eventLoopGroupProvider().allocate(Transports.eventLoopGroupClass());
         }
         users++;
         return shared;
@@ -116,7 +124,7 @@ final class Redis implements AutoCloseable {
 
     private static synchronized void release() {
         if (--users == 0 && shared != null) {
-            shared.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
+            shared.shutdown(QUIET_MILLIS, 2000, TimeUnit.MILLISECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
             shared = null;
         }
     }

@@ -2,12 +2,13 @@ package dev.afterword.bullmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.afterword.support.Texts;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** An array that a script returned. */
+/** Reads the elements of an array that a Lua script returned, each as the type that the caller expects. */
 record Reply(List<?> values) {
     int size() {
         return values.size();
@@ -36,6 +37,6 @@ record Reply(List<?> values) {
 
     /** The elements as one line for a log. */
     String summary() {
-        return Checks.line(IntStream.range(0, size()).mapToObj(this::text).collect(Collectors.joining(", ")));
+        return Texts.line(IntStream.range(0, size()).mapToObj(this::text).collect(Collectors.joining(", ")));
     }
 }

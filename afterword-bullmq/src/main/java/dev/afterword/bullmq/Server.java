@@ -1,6 +1,7 @@
 package dev.afterword.bullmq;
 
 import dev.afterword.support.Failures;
+import dev.afterword.support.Limits;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.io.IOException;
@@ -25,7 +26,10 @@ record Server(
 
     Server withTimeout(Duration value) {
         return new Server(
-                address, Checks.span("The timeout", value, Duration.ofMillis(1)), certificates, sentinelPassword);
+                address,
+                Limits.checkAtLeast("The timeout", value, Duration.ofMillis(1)),
+                certificates,
+                sentinelPassword);
     }
 
     Server trusting(Path file) {
@@ -51,7 +55,7 @@ record Server(
             throw new IllegalArgumentException(
                     "The sentinels have a password, but the URL is not a redis-sentinel one");
         }
-        return new Server(address, timeout, certificates, Checks.text("The sentinels' password", value));
+        return new Server(address, timeout, certificates, Limits.checkName("The sentinels' password", value));
     }
 
     List<RedisURI> uris() {

@@ -6,6 +6,7 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Job;
 import dev.afterword.JsonCodec;
 import dev.afterword.OutboxQueue;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,13 +100,15 @@ public final class Workers implements AutoCloseable {
 
         /** How many jobs of each queue run at once in this process; 32 by default. */
         public Builder concurrency(int jobs) {
-            concurrency = Checks.count("concurrency", jobs, 1, MOST_AT_ONCE);
+            Limits.checkBetween("concurrency", jobs, 1, MOST_AT_ONCE);
+            concurrency = jobs;
             return this;
         }
 
         /** As {@link #concurrency(int)}, for one queue. */
         public Builder concurrency(String queue, int jobs) {
-            concurrencies.put(queue, Checks.count("concurrency", jobs, 1, MOST_AT_ONCE));
+            Limits.checkBetween("concurrency", jobs, 1, MOST_AT_ONCE);
+            concurrencies.put(queue, jobs);
             return this;
         }
 
@@ -117,25 +120,26 @@ public final class Workers implements AutoCloseable {
 
         /** How long a dead worker's jobs stay locked; 30s by default. The lock is renewed while a job runs. */
         public Builder lockDuration(Duration value) {
-            lock = Checks.span("The lock duration", value, SHORTEST);
+            lock = Limits.checkAtLeast("The lock duration", value, SHORTEST);
             return this;
         }
 
         /** How often to look for jobs whose worker died; 30s by default. */
         public Builder stalledInterval(Duration value) {
-            stalledCheck = Checks.span("The stalled interval", value, SHORTEST);
+            stalledCheck = Limits.checkAtLeast("The stalled interval", value, SHORTEST);
             return this;
         }
 
         /** How often a job may lose its worker and run again; 1 by default. The next time, it fails for good. */
         public Builder maxStalledCount(int count) {
-            maxStalls = Checks.count("The stalled count", count, 0, Integer.MAX_VALUE);
+            Limits.checkBetween("The stalled count", count, 0, Integer.MAX_VALUE);
+            maxStalls = count;
             return this;
         }
 
         /** How long {@link Workers#close} waits for running jobs; 20s by default. */
         public Builder shutdownGrace(Duration value) {
-            shutdownGrace = Checks.span("The shutdown grace", value, Duration.ZERO);
+            shutdownGrace = Limits.checkAtLeast("The shutdown grace", value, Duration.ZERO);
             return this;
         }
 
@@ -149,7 +153,7 @@ public final class Workers implements AutoCloseable {
             var processors = new LinkedHashMap<String, Processor>();
             handlers.forEach(
                     (queue, handler) -> processors.put(queue, new Processor(queue, handler.apply(json), json)));
-            var timings = new Timings(lock, stalledCheck, maxStalls, shutdownGrace);
+            var timings = new WorkerTimings(lock, stalledCheck, maxStalls, shutdownGrace);
             var workers = new ArrayList<QueueWorker>();
             try (var redis = new Redis(server, "afterword")) {
                 processors.keySet().forEach(queue -> redis.check(names.keys(queue)));
@@ -164,7 +168,7 @@ public final class Workers implements AutoCloseable {
             return new Workers(workers);
         }
 
-        // With two workers, Redis serves one while the other's jobs run.
+        // A high concurrency is split between two workers, so that one talks to Redis while the other's jobs run.
         private static List<Integer> shares(int atOnce) {
             return atOnce < WORTH_SPLITTING ? List.of(atOnce) : List.of(atOnce / 2, atOnce - atOnce / 2);
         }

@@ -47,7 +47,7 @@ local function claim(most, token, lockMillis)
   local claimed, active = {}, {}
   for _, id in ipairs(takeIds(most)) do
     local job = BASE .. id
-    local name, data, opts, timestamp, made, legacyMade, started, stack, doomed, parent, scheduler, deduplication =
+    local name, data, opts, timestamp, made, legacyMade, started, stack, deferredFailure, parent, scheduler, deduplication =
       unpack(call('HMGET', job, 'name', 'data', 'opts', 'timestamp', 'atm', 'attemptsMade', 'ats', 'stacktrace',
         'defa', 'parentKey', 'rjk', 'deid'))
     -- An id with no hash is an obsolete marker, or its job was removed.
@@ -57,7 +57,7 @@ local function claim(most, token, lockMillis)
       call('HSET', job, 'processedOn', NOW, 'ats', started and started + 1 or '1')
       emit('active', id, 'prev', 'waiting')
       claimed[#claimed + 1] = {id, name or '', data or '{}', opts or '{}', tonumber(timestamp) or 0,
-        math.max(tonumber(made) or 0, tonumber(legacyMade) or 0), stack or '', doomed or '',
+        math.max(tonumber(made) or 0, tonumber(legacyMade) or 0), stack or '', deferredFailure or '',
         parent and 'flows' or scheduler and 'job schedulers' or deduplication and 'deduplication' or ''}
     end
   end

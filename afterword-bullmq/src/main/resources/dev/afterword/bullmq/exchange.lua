@@ -1,5 +1,5 @@
 -- A worker's one round trip: ends some attempts, and starts others.
--- ARGV: now, how many jobs it wants, the lock's token and lifetime, then the endings.
+-- ARGV: now, how many jobs it wants, the lock's token and lifetime, then the results.
 -- Returns the ids whose lock was lost, the jobs, 1 if more could start at once, and when to ask again (0 for never).
 -- The trimming comes first, so that a full Redis lets the rest run; see stalled.lua.
 trimEvents()

@@ -1,4 +1,4 @@
--- Records how attempts ended. ARGV from `first` on: for each, the fields of Ending.write.
+-- Records how attempts ended. ARGV from `first` on: for each, the fields of JobResult.write.
 -- Returns the ids whose lock was lost, which it leaves alone.
 local FIELDS = 7
 

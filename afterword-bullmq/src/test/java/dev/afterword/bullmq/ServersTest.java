@@ -81,6 +81,26 @@ class ServersTest {
     }
 
     @Test
+    void startingDuringAnOutageLogsNoStackTrace() throws Exception {
+        rig.redis.stop();
+
+        try (var relay = ChildProcess.java(OpensAndCloses.class, rig.redis.url())) {
+            relay.awaitOutput("Done");
+            assertThat(relay.output()).doesNotContain("Event loop shut down?", "\tat ");
+        }
+    }
+
+    /** In a JVM of its own, where no other connection keeps the client's threads alive. */
+    static final class OpensAndCloses {
+        public static void main(String[] arguments) {
+            for (int i = 0; i < 30; i++) {
+                BullMq.at(arguments[0]).open().close();
+            }
+            System.out.println("Done");
+        }
+    }
+
+    @Test
     void opensDuringAnOutageAndSendsAfterIt() throws Exception {
         rig.redis.stop();
         Sender sender = rig.closing(rig.bull.open());

@@ -3,7 +3,7 @@ package dev.afterword.destination;
 import java.time.Duration;
 
 /**
- * How a relay drives a sender, for each queue.
+ * How much work the relay may give a sender at once. It applies to each queue, unless the route has options of its own.
  *
  * @param concurrency messages in flight
  * @param batchSize the most messages in one call of {@link Sender#send}

@@ -9,6 +9,7 @@ import java.net.URISyntaxException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
@@ -33,12 +34,14 @@ public record CloudEvents(String source) {
     }
 
     /**
-     * The attributes by name, with no prefix. The type is the message's {@code type} header, or else its queue. Headers
+     * The attributes by name, with no prefix. The type is the message's {@code type} header, or else its topic or queue. Headers
      * such as {@code ce-subject} add or replace attributes, except those that identify the event.
      */
     public Map<String, String> attributes(Message<?> message) {
         var attributes = new LinkedHashMap<String, String>();
-        attributes.put("type", message.headers().getOrDefault("type", message.queue()));
+        attributes.put(
+                "type",
+                message.headers().getOrDefault("type", Objects.requireNonNullElse(message.topic(), message.queue())));
         attributes.put("time", message.stagedAt().toString());
         if (message.key() != null) {
             attributes.put("partitionkey", message.key());

@@ -4,7 +4,7 @@ import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.Propagator;
 
-/** One attempt at one message. Thread-safe. */
+/** One attempt to deliver one message. The sender reports the outcome here, from any thread. */
 public interface Delivery {
     Message<byte[]> message();
 

@@ -4,7 +4,7 @@ import dev.afterword.Outcome;
 import java.util.List;
 import java.util.Optional;
 
-/** An open destination. Thread-safe. */
+/** An open destination, which holds the connections and sends messages. The relay calls it from several threads. */
 public interface Sender extends AutoCloseable {
     /**
      * Sends the batch, and completes each delivery, now or later and from any thread. It runs on one of the relay's
@@ -14,7 +14,7 @@ public interface Sender extends AutoCloseable {
      */
     void send(List<Delivery> batch) throws Exception;
 
-    /** How much this sender takes on, where the route's options are silent. */
+    /** How much this sender takes on at once. The route's options override it. */
     default Capacity capacity() {
         return Capacity.ONE_BY_ONE;
     }

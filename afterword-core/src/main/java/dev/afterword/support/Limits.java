@@ -141,6 +141,24 @@ public final class Limits {
         return value;
     }
 
+    public static Duration checkAtLeast(String what, Duration value, Duration least) {
+        requireNonNull(value, () -> what + " is null");
+        if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(what + " must be from " + Durations.format(least) + " to 100 years");
+        }
+        return value;
+    }
+
+    /** Checks a name in another system, such as a prefix of keys. The error does not quote it, as it may be secret. */
+    public static String checkName(String what, String name) {
+        requireNonNull(name, () -> what + " is null");
+        if (name.isBlank() || !Texts.clean(name, KEY_CHARACTERS).equals(name)) {
+            throw new IllegalArgumentException(
+                    what + " must be 1 to " + KEY_CHARACTERS + " characters, none of them a control character");
+        }
+        return name;
+    }
+
     private static void checkNear(String what, Duration span) {
         if (span.abs().compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException(what + " is past the limit of 100 years");

@@ -14,6 +14,11 @@ public final class Texts {
         return text.codePoints().skip(limit).findAny().isPresent() ? clean + "…" : clean.toString();
     }
 
+    /** As {@link #clean}, at the length to which errors are cut. */
+    public static String line(String text) {
+        return clean(text, Limits.ERROR_CHARACTERS);
+    }
+
     /** A user's value, for an error. */
     public static String quote(String text) {
         return "'" + clean(text, QUOTED_CHARACTERS) + "'";

@@ -62,7 +62,7 @@ public final class Kafka implements Destination {
 
     @Override
     public Sender open() {
-        return new KafkaSender(producer, new Records(topic, cloudEvents));
+        return new KafkaSender(producer, new RecordFactory(topic, cloudEvents));
     }
 
     @Override

@@ -1,19 +1,19 @@
 package dev.afterword.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.afterword.AfterwordException;
 import dev.afterword.Outcome;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Sender;
 import dev.afterword.support.Failures;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
@@ -23,24 +23,26 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** An open Kafka destination, with one producer. */
+/**
+ * The sender of a {@link Kafka} destination. It hands records to a producer, and turns each acknowledgement or error
+ * into an outcome.
+ */
 final class KafkaSender implements Sender {
     private static final int IN_FLIGHT = 8000;
     private static final int BATCH = 500;
 
     private final ProducerSettings settings;
-    private final Records records;
-    private @Nullable Producer<byte[], byte[]> producer;
-    private boolean closed;
+    private final RecordFactory records;
+    private final Producers producers;
 
-    KafkaSender(ProducerSettings settings, Records records) {
+    KafkaSender(ProducerSettings settings, RecordFactory records) {
         this.settings = settings;
         this.records = records;
+        producers = new Producers(settings);
         try {
-            producer();
+            producers.prepare();
         } catch (KafkaException e) {
             // A name that does not resolve yet is an outage; the client has no type of its own for it.
             if (!Failures.describe(e).contains("No resolvable bootstrap")) {
@@ -55,42 +57,41 @@ final class KafkaSender implements Sender {
     }
 
     @Override
-    public void send(List<Delivery> batch) {
+    public void send(List<Delivery> batch) throws InterruptedException {
+        String queue = batch.get(0).message().queue();
+        Producer<byte[], byte[]> producer = null;
+        int handedOver = 0;
         var outage = new AtomicReference<@Nullable Outcome>();
-        for (Delivery delivery : batch) {
-            // Each further record would wait as long again for the same answer.
-            Outcome known = outage.get();
-            if (known != null) {
-                delivery.complete(known);
-            } else {
-                write(delivery, outage);
-            }
-        }
-    }
-
-    private void write(Delivery delivery, AtomicReference<@Nullable Outcome> outage) {
-        Producer<byte[], byte[]> writer = null;
         try {
-            writer = producer();
-            var unused = writer.send(records.of(delivery.message()), (written, failure) -> {
-                Outcome outcome = failure == null ? Outcome.delivered() : outcomeOf(failure, delivery);
-                if (outcome instanceof Outcome.Unreachable) {
-                    outage.set(outcome);
-                }
-                delivery.complete(outcome);
-            });
+            producer = producers.forTopic(records.topicOf(queue));
+            // After one record has waited in vain for the brokers, each further one would wait as long again.
+            for (; handedOver < batch.size() && outage.get() == null; handedOver++) {
+                write(producer, batch.get(handedOver), outage);
+            }
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException | IllegalStateException e) {
-            // Thrown, and not called back, it means that the producer itself is broken.
-            discard(writer);
-            Outcome outcome = Outcome.unreachable(cannotWrite(delivery.message().queue(), e));
-            outage.set(outcome);
-            delivery.complete(outcome);
+            // A record's own failure goes to its callback. One that is thrown means that the producer is broken.
+            if (producer != null) {
+                producers.discard(producer);
+            }
+            outage.set(Outcome.unreachable(cannotWrite(queue, e)));
         }
+        batch.subList(handedOver, batch.size()).forEach(delivery -> delivery.complete(requireNonNull(outage.get())));
     }
 
-    private Outcome outcomeOf(Exception failure, Delivery delivery) {
+    private void write(
+            Producer<byte[], byte[]> producer, Delivery delivery, AtomicReference<@Nullable Outcome> outage) {
+        var unused = producer.send(records.of(delivery.message()), (written, failure) -> {
+            Outcome outcome = failure == null ? Outcome.delivered() : outcomeOf(failure, producer, delivery);
+            if (outcome instanceof Outcome.Unreachable) {
+                outage.set(outcome);
+            }
+            delivery.complete(outcome);
+        });
+    }
+
+    private Outcome outcomeOf(Exception failure, Producer<byte[], byte[]> producer, Delivery delivery) {
         String error = cannotWrite(delivery.message().queue(), failure);
         if (failure instanceof RecordTooLargeException
                 || failure instanceof RecordBatchTooLargeException
@@ -101,6 +102,7 @@ final class KafkaSender implements Sender {
         return failure instanceof RetriableException
                         || failure instanceof AuthenticationException
                         || failure instanceof AuthorizationException
+                        || !producers.isInUse(producer)
                 ? Outcome.unreachable(error)
                 : Outcome.retry(error);
     }
@@ -118,24 +120,6 @@ final class KafkaSender implements Sender {
                 : Failures.describe(failure);
     }
 
-    private synchronized Producer<byte[], byte[]> producer() {
-        if (closed) {
-            throw new IllegalStateException("The destination is closed");
-        }
-        if (producer == null) {
-            producer =
-                    new KafkaProducer<>(settings.forProducer(), new ByteArraySerializer(), new ByteArraySerializer());
-        }
-        return producer;
-    }
-
-    private synchronized void discard(@Nullable Producer<byte[], byte[]> broken) {
-        if (broken != null && broken.equals(producer)) {
-            producer = null;
-            broken.close(Duration.ZERO);
-        }
-    }
-
     /** Asks through an admin client, as a producer's question would create a missing topic. */
     @Override
     public void probe(String queue) throws InterruptedException {
@@ -150,8 +134,7 @@ final class KafkaSender implements Sender {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        discard(producer);
+    public void close() {
+        producers.close();
     }
 }

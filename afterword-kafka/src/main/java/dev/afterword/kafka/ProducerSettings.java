@@ -12,18 +12,22 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
-/** The user's producer properties, between Afterword's defaults and what it insists on. */
+/**
+ * Merges the user's producer properties with Afterword's defaults, and refuses those that could lose or reorder
+ * messages.
+ */
 record ProducerSettings(String servers, Map<String, String> own) {
     private static final String REQUEST_TIMEOUT = "request.timeout.ms";
     private static final String DELIVERY_TIMEOUT = "delivery.timeout.ms";
     private static final String MAX_BLOCK = "max.block.ms";
+    private static final String BATCH_SIZE = "batch.size";
     private static final String LINGER = "linger.ms";
     private static final long MARGIN_MILLIS = 5000;
 
     // The relay batches, and a key waits for each acknowledgement, so lingering only adds delay. A broker takes one
     // request of a connection at a time, so small batches cap the rate. Short timeouts let the breaker open soon.
     private static final Map<String, String> DEFAULTS =
-            Map.of(LINGER, "0", "batch.size", "65536", MAX_BLOCK, "5000", REQUEST_TIMEOUT, "10000");
+            Map.of(LINGER, "0", BATCH_SIZE, "65536", MAX_BLOCK, "5000", REQUEST_TIMEOUT, "10000");
 
     /** The values that these may have; none, if the property is not the user's to set. */
     private static final Map<String, List<String>> FIXED = Map.of(
@@ -67,9 +71,14 @@ record ProducerSettings(String servers, Map<String, String> own) {
         }
     }
 
-    Map<String, Object> forProducer() {
+    int batchSize() {
+        return (int) number(BATCH_SIZE);
+    }
+
+    Map<String, Object> forProducer(int batchSize) {
         var all = new HashMap<String, Object>(DEFAULTS);
         all.putAll(own);
+        all.put(BATCH_SIZE, batchSize);
         all.put(DELIVERY_TIMEOUT, Math.toIntExact(deliveryMillis()));
         all.put("bootstrap.servers", servers);
         all.put("acks", "all");
@@ -79,7 +88,7 @@ record ProducerSettings(String servers, Map<String, String> own) {
     }
 
     Map<String, Object> forAdmin() {
-        Map<String, Object> all = forProducer();
+        Map<String, Object> all = forProducer(batchSize());
         all.keySet()
                 .removeIf(name -> ProducerConfig.configNames().contains(name)
                         && !AdminClientConfig.configNames().contains(name));
@@ -87,21 +96,21 @@ record ProducerSettings(String servers, Map<String, String> own) {
     }
 
     int blockMillis() {
-        return (int) Math.min(Integer.MAX_VALUE, millis(MAX_BLOCK));
+        return (int) Math.min(Integer.MAX_VALUE, number(MAX_BLOCK));
     }
 
-    /** Longer than the producer can take, so that an outage is reported as one and spends no attempt. */
+    /** Longer than asking for the topic's limit and sending can take, so that an outage is reported as one and spends no attempt. */
     Duration deadline() {
-        return Duration.ofMillis(blockMillis() + deliveryMillis() + 2 * MARGIN_MILLIS);
+        return Duration.ofMillis(2L * blockMillis() + deliveryMillis() + 2 * MARGIN_MILLIS);
     }
 
     private long deliveryMillis() {
         return own.containsKey(DELIVERY_TIMEOUT)
-                ? millis(DELIVERY_TIMEOUT)
-                : Math.min(Integer.MAX_VALUE, millis(REQUEST_TIMEOUT) + millis(LINGER) + MARGIN_MILLIS);
+                ? number(DELIVERY_TIMEOUT)
+                : Math.min(Integer.MAX_VALUE, number(REQUEST_TIMEOUT) + number(LINGER) + MARGIN_MILLIS);
     }
 
-    private long millis(String name) {
+    private long number(String name) {
         return Long.parseLong(
                 requireNonNull(own.getOrDefault(name, DEFAULTS.get(name))).strip());
     }

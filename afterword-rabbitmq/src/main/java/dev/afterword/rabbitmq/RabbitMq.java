@@ -45,7 +45,7 @@ public final class RabbitMq implements Destination {
         return new RabbitMq(broker, checked("The exchange", name), routingKey);
     }
 
-    /** The routing key; by default the name of the message's queue. */
+    /** The routing key; by default the message's queue, or on a named exchange the topic that it was published to. */
     public RabbitMq routingKey(String key) {
         return new RabbitMq(broker, exchange, checked("The routing key", key));
     }
@@ -61,7 +61,7 @@ public final class RabbitMq implements Destination {
 
     @Override
     public Sender open() {
-        return new RabbitSender(broker, exchange, queue -> routingKey == null ? queue : routingKey);
+        return new RabbitSender(broker, exchange, routingKey);
     }
 
     @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url amqp:// or amqps://
  * @param exchange by default the default exchange
- * @param routingKey by default the message's queue
+ * @param routingKey by default the message's queue, or on a named exchange its topic
  * @param caFile the certificates to trust in place of the JVM's, as PEM
  */
 public record RabbitMqConfig(

@@ -2,6 +2,7 @@ package dev.afterword.rabbitmq;
 
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.afterword.AfterwordException;
+import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.Delivery;
@@ -9,10 +10,10 @@ import dev.afterword.destination.Sender;
 import dev.afterword.support.Failures;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An open RabbitMQ destination. It connects when it has something to send, and again after any failure. */
@@ -21,18 +22,18 @@ final class RabbitSender implements Sender {
 
     private final Broker broker;
     private final String exchange;
-    private final UnaryOperator<String> routingKeys;
+    private final @Nullable String routingKey;
 
     /** Held while connecting and publishing: confirms are numbered in the order of the writes. */
     private final ReentrantLock writing = new ReentrantLock();
 
-    private volatile @Nullable Link link;
+    private volatile @Nullable BrokerConnection connection;
     private volatile boolean closed;
 
-    RabbitSender(Broker broker, String exchange, UnaryOperator<String> routingKeys) {
+    RabbitSender(Broker broker, String exchange, @Nullable String routingKey) {
         this.broker = broker;
         this.exchange = exchange;
-        this.routingKeys = routingKeys;
+        this.routingKey = routingKey;
     }
 
     @Override
@@ -41,14 +42,15 @@ final class RabbitSender implements Sender {
     }
 
     @Override
-    public void send(List<Delivery> batch) throws InterruptedException {
+    public void send(List<Delivery> deliveries) throws InterruptedException {
+        List<Delivery> batch = deliveries.stream().filter(RabbitSender::isDue).toList();
         // The holder may be stuck in a write to a blocked broker.
         if (!writing.tryLock(CAPACITY.timeout().toSeconds() / 2, TimeUnit.SECONDS)) {
             fail(batch, "it does not read");
             return;
         }
         try {
-            link().publish(batch, routingKeys.apply(batch.get(0).message().queue()));
+            connect().publish(batch, this::routingKeyOf);
         } catch (IOException | ShutdownSignalException e) {
             fail(batch, Failures.describe(e));
         } finally {
@@ -56,19 +58,36 @@ final class RabbitSender implements Sender {
         }
     }
 
+    private static boolean isDue(Delivery delivery) {
+        Duration left = AmqpProperties.delayLeft(delivery.message(), Instant.now());
+        if (left.toMillis() <= 0) {
+            return true;
+        }
+        delivery.complete(Outcome.retryAfter(left, "It waits in the outbox until its x-delay has passed"));
+        return false;
+    }
+
+    // The default exchange routes by queue name alone, so a topic is of use only to a named one.
+    private String routingKeyOf(Message<?> message) {
+        if (routingKey != null) {
+            return routingKey;
+        }
+        return exchange.isEmpty() || message.topic() == null ? message.queue() : message.topic();
+    }
+
     private void fail(List<Delivery> batch, String cause) {
         Outcome outcome = Outcome.unreachable(broker.problem(cause));
         batch.forEach(delivery -> delivery.complete(outcome));
     }
 
-    private Link link() throws IOException {
-        Link current = link;
+    private BrokerConnection connect() throws IOException {
+        BrokerConnection current = connection;
         if (current == null || !current.isOpen()) {
             if (current != null) {
                 current.close();
             }
-            current = new Link(broker, exchange);
-            link = current;
+            current = new BrokerConnection(broker, exchange);
+            connection = current;
         }
         if (closed) {
             current.close();
@@ -79,8 +98,8 @@ final class RabbitSender implements Sender {
 
     @Override
     public void probe(String queue) {
-        try (var own = new Link(broker, exchange)) {
-            own.checkTarget(routingKeys.apply(queue));
+        try (var own = new BrokerConnection(broker, exchange)) {
+            own.checkTarget(routingKey == null ? queue : routingKey);
         } catch (IOException | ShutdownSignalException e) {
             throw new AfterwordException(broker.problem(Failures.describe(e)), e);
         }
@@ -89,7 +108,7 @@ final class RabbitSender implements Sender {
     @Override
     public void close() {
         closed = true;
-        Link current = link;
+        BrokerConnection current = connection;
         if (current != null) {
             current.close();
         }

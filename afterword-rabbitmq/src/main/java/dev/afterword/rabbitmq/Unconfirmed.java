@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 
-/** The deliveries that a channel has yet to answer for, by their publish numbers. Thread-safe. */
+/** Keeps the deliveries that the broker has not confirmed yet, by their publish sequence numbers. Thread-safe. */
 final class Unconfirmed {
     private final ConcurrentNavigableMap<Long, Delivery> waiting = new ConcurrentSkipListMap<>();
 

@@ -19,7 +19,10 @@ import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.util.thread.Scheduler;
 import org.jspecify.annotations.Nullable;
 
-/** One request and its reply. The status decides the outcome; the body is read only so far, and for so long. */
+/**
+ * Sends one request and turns its reply into an outcome. The status alone decides, so the body is read only up to a
+ * limit of size and time.
+ */
 final class Exchange
         implements Response.BeginListener,
                 Response.HeadersListener,

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Which headers users may set, and how their values are written. */
+/** Decides which headers a message or a route may set, and encodes their values. */
 final class HeaderRules {
     static final String ID = "webhook-id";
     static final String TIMESTAMP = "webhook-timestamp";
@@ -32,7 +32,9 @@ final class HeaderRules {
             "trailer",
             "transfer-encoding",
             "upgrade");
-    private static final Set<String> NEVER_FROM_A_MESSAGE = Set.of("authorization", "cookie", "content-type");
+    /** Credentials are the route's to set, and a trace's baggage is internal context that no outside receiver should see. */
+    private static final Set<String> NEVER_FROM_A_MESSAGE =
+            Set.of("authorization", "cookie", "content-type", "baggage");
 
     private HeaderRules() {}
 

@@ -8,7 +8,10 @@ import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpStatus;
 
-/** Skips the 1xx replies that come before an answer. The client knows only three of them, and takes any number. */
+/**
+ * Skips the 1xx replies that come before the final one. Jetty handles only three such statuses, and sets no limit on
+ * how many may come.
+ */
 final class InterimReplies extends ProcessingProtocolHandler {
     private static final String BYTES = "afterword.interim.bytes";
     private static final int MOST_BYTES = 128 << 10;

@@ -21,6 +21,7 @@ import org.eclipse.jetty.client.HttpResponseException;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 
 /** Turns what a receiver did into an outcome, in words that hold none of the webhook's secrets. */
 final class Replies {
@@ -28,7 +29,7 @@ final class Replies {
     private static final int GONE = 410;
     private static final int SNIPPET_CHARACTERS = 500;
 
-    /** Shorter texts are no secrets worth the name, and hiding them would garble ordinary words. */
+    /** Shorter texts are not hidden, as they would also match ordinary words in an error. */
     private static final int SHORTEST_SECRET = 8;
 
     private final Set<Integer> delivered;
@@ -64,6 +65,11 @@ final class Replies {
         String snippet = snippet(body.toString(UTF_8));
         String error = "HTTP " + status + (status / 100 == 3 ? " (redirects are not followed)" : "")
                 + (snippet.isEmpty() ? "" : ": " + snippet);
+        if (status == HttpStatus.PROXY_AUTHENTICATION_REQUIRED_407) {
+            // The receiver has not seen the message, and every other message would be refused too.
+            return Outcome.unreachable(
+                    "Cannot reach " + receiver + ": the proxy wants another user or password. " + error);
+        }
         if (status == GONE) {
             return new Outcome.Gone(error, status);
         }
@@ -79,7 +85,7 @@ final class Replies {
         return "Cannot reach " + receiver + ": " + cause(failure);
     }
 
-    // The client's own texts for these describe the whole request.
+    // Jetty's own messages for these failures quote the whole request, with its secrets.
     private String cause(Throwable failure) {
         if (failure instanceof HttpResponseException bad) {
             return bad.getCause() instanceof HttpException

@@ -10,7 +10,10 @@ import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Webhook} describes. It is changed only between {@link #copy} and being given to one. */
+/**
+ * Holds the settings of a {@link Webhook}. Each change is made on a new copy, so an instance that is in use never
+ * changes.
+ */
 final class Settings {
     final ServerUrl url;
     final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -104,8 +104,8 @@ final class SharedClients {
         return client;
     }
 
-    private static void useProxy(HttpClient client, Network.Via via) {
-        var proxy = new HttpProxy(new Origin.Address(via.host(), via.port()), via.secure()) {
+    private static void useProxy(HttpClient client, Network.ProxyServer server) {
+        var proxy = new HttpProxy(new Origin.Address(server.host(), server.port()), server.secure()) {
             // It only labels the credentials and the tunnel's request, and cannot hold a host with an underscore.
             @Override
             public URI getURI() {
@@ -113,10 +113,10 @@ final class SharedClients {
             }
         };
         client.getProxyConfiguration().addProxy(proxy);
-        if (via.user() != null) {
+        if (server.user() != null) {
             client.getAuthenticationStore()
                     .addAuthenticationResult(new BasicAuthentication.BasicResult(
-                            proxy.getURI(), HttpHeader.PROXY_AUTHORIZATION, via.user(), via.password(), UTF_8));
+                            proxy.getURI(), HttpHeader.PROXY_AUTHORIZATION, server.user(), server.password(), UTF_8));
         }
     }
 }

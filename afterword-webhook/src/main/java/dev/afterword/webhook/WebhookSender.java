@@ -9,12 +9,16 @@ import dev.afterword.Message;
 import dev.afterword.destination.Capacity;
 import dev.afterword.destination.CloudEvents;
 import dev.afterword.destination.Delivery;
+import dev.afterword.destination.MessageHeaders;
 import dev.afterword.destination.Sender;
 import dev.afterword.support.ServerUrl;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
@@ -24,7 +28,7 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.PreEncodedHttpField;
 
-/** An open webhook: makes a signed request of each message. */
+/** The sender of a {@link Webhook}. It makes a signed request of each message. */
 final class WebhookSender implements Sender {
     private static final int IN_FLIGHT = Capacity.ONE_BY_ONE.concurrency();
     private static final HttpField USER_AGENT = new PreEncodedHttpField(HttpHeader.USER_AGENT, "Afterword");
@@ -42,7 +46,7 @@ final class WebhookSender implements Sender {
         network = Network.of(settings);
         replies = new Replies(settings, network);
         ServerUrl url = settings.url;
-        // URI cannot hold every host, such as one with an underscore, so each request is given that apart.
+        // URI cannot hold a host name with an underscore, so the host is set on each request instead.
         target = URI.create(url.scheme() + "://host.invalid:" + url.port() + url.path()
                 + (url.query() == null ? "" : "?" + url.query()));
         // Left to itself, the client parses the URL twice for each request to make this.
@@ -82,7 +86,7 @@ final class WebhookSender implements Sender {
                 .body(new BytesRequestContent(content.contentType, content.body));
     }
 
-    /** From the least trusted source to the most: each replaces what came before. */
+    /** Sets the headers from the least trusted source to the most, so that a later one replaces an earlier one. */
     private void describe(HttpFields.Mutable headers, Message<byte[]> message, WebhookRequest content) {
         CloudEvents cloudEvents = settings.cloudEvents;
         headers.add(host).add(USER_AGENT);
@@ -91,6 +95,9 @@ final class WebhookSender implements Sender {
                 headers.put(field(name, value));
             }
         });
+        if (message.topic() != null) {
+            headers.put(field(MessageHeaders.TOPIC, message.topic()));
+        }
         if (cloudEvents != null) {
             cloudEvents
                     .attributes(message)
@@ -120,11 +127,16 @@ final class WebhookSender implements Sender {
     }
 
     @Override
-    public void probe(String queue) {
+    public void probe(String queue) throws InterruptedException {
+        Request toRoot = client.newRequest(target.resolve("/"))
+                .host(settings.url.host())
+                .headers(headers -> headers.add(host).add(USER_AGENT));
         try {
-            network.probe(settings.url);
-        } catch (IOException e) {
-            throw new AfterwordException(replies.cannotReach(e), e);
+            Probe.check(client, toRoot, network);
+        } catch (ExecutionException e) {
+            throw new AfterwordException(replies.cannotReach(Objects.requireNonNullElse(e.getCause(), e)));
+        } catch (IOException | TimeoutException e) {
+            throw new AfterwordException(replies.cannotReach(e));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.afterword.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.Outcome;
 import dev.afterword.testsupport.TestTls;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Here the receiver plays the proxy. */
@@ -88,6 +90,45 @@ class ProxyTest extends WithReceiver {
         }
 
         assertThat(receiver.last().line()).isEqualTo("POST http://shop.invalid:81/a HTTP/1.1");
+    }
+
+    @Test
+    void aProxyThatRefusesThePasswordIsAnOutageForPlainHttpToo() throws Exception {
+        receiver.answer(Receiver.status(407, "Proxy-Authenticate: Basic realm=\"x\""));
+        Webhook plain = Webhook.to("http://shop.invalid/a").proxy(URI.create(receiver.url()));
+
+        assertThat(((Outcome.Unreachable) send(plain)).error()).contains("through the proxy", "407");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "http,407,OPTIONS http://shop.invalid:81/",
+        "http,503,OPTIONS http://shop.invalid:81/",
+        "https,407,CONNECT shop.invalid:81",
+        "https,502,CONNECT shop.invalid:81"
+    })
+    void aProbeFailsIfTheProxyDoesNotReachTheReceiver(String scheme, int status, String asked) {
+        receiver.answer(Receiver.status(status));
+        Webhook proxied = Webhook.to(scheme + "://shop.invalid:81/a?b").proxy(URI.create(receiver.url()));
+
+        assertThatThrownBy(() -> open(proxied).probe("orders")).hasMessageContaining("the proxy answered " + status);
+        assertThat(receiver.last().line()).isEqualTo(asked + " HTTP/1.1");
+    }
+
+    @Test
+    void aProbeShakesHandsThroughTheTunnelAndSendsNoRequest() throws Exception {
+        try (var shop = new Receiver()) {
+            receiver.answer((request, socket) -> {
+                Receiver.write(socket, "HTTP/1.1 200 Connection established\r\n\r\n");
+                shop.serve(tls.getSocketFactory().createSocket(socket, null, true));
+            });
+            Webhook untrusting = Webhook.to(shop.url().replace("http", "https")).proxy(URI.create(receiver.url()));
+
+            open(untrusting.tls(tls)).probe("orders");
+
+            assertThatThrownBy(() -> open(untrusting).probe("orders")).hasMessageContaining("certification path");
+            assertThat(shop.requests).isEmpty();
+        }
     }
 
     @Test

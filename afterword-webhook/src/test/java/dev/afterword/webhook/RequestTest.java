@@ -3,6 +3,7 @@ package dev.afterword.webhook;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.RejectedException;
 import dev.afterword.testsupport.Typos;
@@ -21,6 +22,30 @@ class RequestTest extends WithReceiver {
     private static final String ODD_JSON = "{ \"é\":1e3,  \"a\":1.10,\"a\":\"😀\"}";
 
     record Order(long orderId) {}
+
+    @Test
+    void theTopicGoesAlongButNoInternalContextDoes() throws Exception {
+        Message<byte[]> staged = message("{}", Map.of("baggage", "user=7"));
+        var published = new Message<>(
+                staged.id(),
+                "orders",
+                null,
+                0,
+                staged.payload(),
+                Message.JSON,
+                staged.headers(),
+                staged.stagedAt(),
+                1,
+                false,
+                "order.paid",
+                "acme");
+
+        send(webhook.cloudEvents("/shop"), published);
+
+        assertThat(receiver.last().header("afterword-topic")).isEqualTo("order.paid");
+        assertThat(receiver.last().header("ce-type")).isEqualTo("order.paid");
+        assertThat(receiver.last().headers().toString()).doesNotContain("acme", "user=7");
+    }
 
     @Test
     void theOfficialLibraryVerifiesTheExactBytesWithEitherSecret() throws Exception {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.Draft;
 import dev.afterword.Relay;
 import dev.afterword.brokers.KafkaBroker;
 import dev.afterword.kafka.Kafka;
@@ -84,6 +85,19 @@ class KafkaTest {
         scene.awaitCount("completed", 99);
         scene.awaitCount("failed", 1);
         assertThat(scene.awaitError(ids.get(50))).contains("without key");
+    }
+
+    @Test
+    void aPayloadThatStandsForNullIsATombstone() throws Exception {
+        var topic = topic(Map.of());
+        Draft empty =
+                scene.draft("").withContentType("application/octet-stream").withKey("a");
+        scene.stage(2, n -> n == 0 ? empty : empty.withHeader("afterword-tombstone", "true"));
+
+        scene.relay(topic.destination());
+
+        scene.awaitCount("completed", 2);
+        assertThat(topic.records()).extracting(record -> record.value()).containsExactly("", null);
     }
 
     @Test

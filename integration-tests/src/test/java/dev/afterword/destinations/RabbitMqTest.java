@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Relay;
 import dev.afterword.rabbitmq.RabbitMq;
+import java.sql.Timestamp;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -61,6 +63,20 @@ class RabbitMqTest {
 
         scene.awaitCount("completed", ids.size());
         assertThat(rabbit.ids()).containsExactlyInAnyOrderElementsOf(ids);
+    }
+
+    @Test
+    void theOutboxWaitsOutAnXDelaySoThatNoExchangeHasTo() throws Exception {
+        UUID id = scene.stage(scene.draft(1).withHeader("x-delay", "1500"));
+
+        scene.relay(rabbit.destination());
+
+        scene.awaitCount("completed", 1);
+        assertThat(Instant.now())
+                .isAfter(((Timestamp) scene.field(id, "created_at")).toInstant().plusMillis(1500));
+        assertThat(rabbit.received())
+                .singleElement()
+                .satisfies(one -> assertThat(one.getProps().getHeaders()).isNull());
     }
 
     @Test

@@ -1,12 +1,12 @@
 package dev.afterword.bullmq;
 
 /**
- * How an attempt ended, as finish.lua takes it.
+ * How an attempt at a job ended, in the form that finish.lua records.
  *
  * @param text the return value as JSON, or the reason for the failure
  * @param rule the retention of a finished job, or the ms until a retry
  */
-record Ending(Claimed job, Kind kind, String text, String rule, String stackTraces) {
+record JobResult(ClaimedJob job, Kind kind, String text, String rule, String stackTraces) {
     enum Kind {
         COMPLETED,
         RETRY,
@@ -17,8 +17,8 @@ record Ending(Claimed job, Kind kind, String text, String rule, String stackTrac
         RELEASED
     }
 
-    static Ending released(Claimed job) {
-        return new Ending(job, Kind.RELEASED, "", "", "");
+    static JobResult released(ClaimedJob job) {
+        return new JobResult(job, Kind.RELEASED, "", "", "");
     }
 
     void write(Arguments arguments) {

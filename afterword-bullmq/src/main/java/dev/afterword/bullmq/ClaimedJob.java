@@ -3,18 +3,18 @@ package dev.afterword.bullmq;
 import java.time.Instant;
 import java.util.Map;
 
-/** A job whose lock this worker took. The same job claimed twice is two of these. */
-final class Claimed {
+/** A job that this worker has locked. Instances are compared by identity, since a job can be claimed again. */
+final class ClaimedJob {
     private final Reply fields;
     private final String token;
 
     /** The fields are in the order of claim.lua. */
-    Claimed(Reply fields, String token) {
+    ClaimedJob(Reply fields, String token) {
         this.fields = fields;
         this.token = token;
     }
 
-    /** Writes what names the job and proves the claim. */
+    /** Adds the job's id and its lock token to a script's arguments. */
     void identify(Arguments arguments) {
         arguments.add(fields.bytes(0)).add(token);
     }
@@ -37,8 +37,8 @@ final class Claimed {
         return fields.bytes(6);
     }
 
-    /** Why it must fail without running, or empty. */
-    String doom() {
+    /** The reason for which BullMQ has marked the job to fail without running, such as too many stalls; or empty. */
+    String deferredFailure() {
         return fields.text(7);
     }
 

@@ -17,12 +17,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, to a server or a cluster. It never reconnects or resends by itself, so an outage queues nothing. */
-record Link(
+record RedisConnection(
         AbstractRedisClient client,
         StatefulConnection<byte[], byte[]> connection,
         RedisClusterCommands<byte[], byte[]> commands) {
 
-    static Link open(Server server, ClientResources resources, String name) {
+    static RedisConnection open(Server server, ClientResources resources, String name) {
         List<RedisURI> uris = server.uris();
         uris.forEach(uri -> uri.setClientName(name));
         ClientOptions options = ClientOptions.builder()
@@ -33,7 +33,7 @@ record Link(
                 .sslOptions(server.tls())
                 .build();
         if (uris.size() == 1) {
-            Link direct = toServer(RedisClient.create(resources, uris.get(0)), options);
+            RedisConnection direct = toServer(RedisClient.create(resources, uris.get(0)), options);
             if (direct != null) {
                 return direct;
             }
@@ -42,23 +42,23 @@ record Link(
     }
 
     /** Null if the server turns out to be a node of a cluster. */
-    private static @Nullable Link toServer(RedisClient client, ClientOptions options) {
-        Link link = null;
+    private static @Nullable RedisConnection toServer(RedisClient client, ClientOptions options) {
+        RedisConnection opened = null;
         try {
             client.setOptions(options);
             var direct = client.connect(ByteArrayCodec.INSTANCE);
             if (!direct.sync().info("cluster").contains("cluster_enabled:1")) {
-                link = new Link(client, direct, direct.sync());
+                opened = new RedisConnection(client, direct, direct.sync());
             }
-            return link;
+            return opened;
         } finally {
-            if (link == null) {
+            if (opened == null) {
                 shutDown(client);
             }
         }
     }
 
-    private static Link toCluster(RedisClusterClient client, ClientOptions options) {
+    private static RedisConnection toCluster(RedisClusterClient client, ClientOptions options) {
         try {
             client.setOptions(ClusterClientOptions.builder(options)
                     // A node is dialled at its first command, which would otherwise be refused meanwhile.
@@ -66,11 +66,15 @@ record Link(
                     .validateClusterNodeMembership(false)
                     .build());
             var routed = client.connect(ByteArrayCodec.INSTANCE);
-            return new Link(client, routed, routed.sync());
+            return new RedisConnection(client, routed, routed.sync());
         } catch (RuntimeException e) {
             shutDown(client);
             throw e;
         }
+    }
+
+    boolean isOpen() {
+        return connection.isOpen();
     }
 
     boolean isCluster() {
@@ -81,7 +85,7 @@ record Link(
         shutDown(client);
     }
 
-    // The blocking form fails on an interrupted thread.
+    // The blocking shutdown() would fail on a thread that has been interrupted.
     private static void shutDown(AbstractRedisClient client) {
         client.shutdownAsync(0, 2, TimeUnit.SECONDS).join();
     }

@@ -18,19 +18,23 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection with one channel in confirm mode. Once either has closed, it is of no more use. */
-final class Link implements AutoCloseable {
+/**
+ * Publishes over one channel in confirm mode, and turns the broker's confirms, returns and alarms into outcomes. Once
+ * the channel or the connection has closed, the sender replaces it.
+ */
+final class BrokerConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RabbitMq.class);
     private static final Pattern SIZE_LIMIT = Pattern.compile("message size \\d+ is larger than .*max size (\\d+)");
     private static final int CLOSE_MILLIS = 1000;
 
-    /** A short alarm is sat out, since what was written still arrives and sending it again would double it. */
+    /** How long to wait for an alarm to clear. What was written still arrives, so a resend would be a duplicate. */
     private static final int BLOCKED_GRACE_SECONDS = 5;
 
     private final Broker broker;
@@ -43,15 +47,16 @@ final class Link implements AutoCloseable {
     /** The outcome of every message while the broker blocks publishers; a new one for each alarm. */
     private volatile @Nullable Outcome blocked;
 
-    Link(Broker broker, String exchange) throws IOException {
+    BrokerConnection(Broker broker, String exchange) throws IOException {
         this.broker = broker;
         this.exchange = exchange;
         connection = broker.connect(socket::set);
         try {
             channel = connection.createChannel();
             channel.confirmSelect();
-            // The client's reader takes the channel's lock once more after that reply. Behind a stuck write it would
-            // never learn that the broker blocks, so a reply on another channel shows that it is past the lock.
+            // After that reply, the client's reading thread takes the channel's lock once more. If a stuck write held
+            // the lock first, the thread would never read that the broker blocks. A reply on a second channel proves
+            // that it has passed that point.
             connection.createChannel().abort();
         } catch (IOException | RuntimeException e) {
             connection.abort(CLOSE_MILLIS);
@@ -70,8 +75,8 @@ final class Link implements AutoCloseable {
         return channel.isOpen();
     }
 
-    /** One caller at a time. */
-    void publish(List<Delivery> batch, String routingKey) {
+    /** Publishes the batch. Only one thread may call this at a time. */
+    void publish(List<Delivery> batch, Function<Message<?>, String> routingKeys) {
         Outcome alarm = blocked;
         if (alarm != null) {
             batch.forEach(delivery -> delivery.complete(alarm));
@@ -81,7 +86,8 @@ final class Link implements AutoCloseable {
         try {
             for (Delivery delivery : batch) {
                 Message<byte[]> message = delivery.message();
-                channel.basicPublish(exchange, routingKey, true, AmqpProperties.of(message), message.payload());
+                channel.basicPublish(
+                        exchange, routingKeys.apply(message), true, AmqpProperties.of(message), message.payload());
             }
         } catch (IOException | RuntimeException e) {
             // The numbers given to the rest of the batch must never be confirmed for other messages.

@@ -4,17 +4,19 @@ import java.util.Collection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's duties by the clock: to renew its own locks, and to recover the jobs of workers that died. */
-final class Upkeep {
+/**
+ * Renews the locks of a worker's running jobs, and puts back the jobs whose locks ran out because their worker died.
+ */
+final class LockRenewer {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
 
     private final Redis redis;
     private final QueueKeys keys;
-    private final Timings timings;
+    private final WorkerTimings timings;
     private long renewAt = System.nanoTime();
     private long checkAt = renewAt;
 
-    Upkeep(Redis redis, QueueKeys keys, Timings timings) {
+    LockRenewer(Redis redis, QueueKeys keys, WorkerTimings timings) {
         this.redis = redis;
         this.keys = keys;
         this.timings = timings;
@@ -25,7 +27,7 @@ final class Upkeep {
         return Math.min(renewAt - now, checkAt - now);
     }
 
-    void runIfDue(Collection<Claimed> held) {
+    void runIfDue(Collection<ClaimedJob> held) {
         long now = System.nanoTime();
         if (now - renewAt >= 0) {
             renew(held);
@@ -33,12 +35,12 @@ final class Upkeep {
         }
         if (now - checkAt >= 0) {
             recoverStalled();
-            // Counted from the reply, or the next check would come just before the key of this one expires.
+            // Redis allows one check in each interval. Counted from before the call, the next would come too early.
             checkAt = System.nanoTime() + timings.stalledCheck().plusMillis(2).toNanos();
         }
     }
 
-    private void renew(Collection<Claimed> held) {
+    private void renew(Collection<ClaimedJob> held) {
         if (!held.isEmpty()) {
             var arguments = new Arguments().add(timings.lock().toMillis());
             held.forEach(job -> job.identify(arguments));
