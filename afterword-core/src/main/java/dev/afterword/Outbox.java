@@ -12,6 +12,7 @@ import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.table.TableName;
+import dev.afterword.internal.table.TableSettings;
 import dev.afterword.internal.table.TableStore;
 import dev.afterword.support.Limits;
 import java.sql.Connection;
@@ -34,7 +35,9 @@ public final class Outbox {
 
     private Outbox(Builder builder) {
         database = new Database(builder.source, builder.schema);
-        store = builder.table == null ? new LogStore(database) : new TableStore(database, builder.table);
+        store = builder.table == null
+                ? new LogStore(database)
+                : new TableStore(database, builder.table, builder.tableSettings);
         json = builder.json;
         propagators = new Propagators(builder.propagators);
     }
@@ -160,6 +163,7 @@ public final class Outbox {
         private final DataSource source;
         private String schema = Database.DEFAULT_SCHEMA;
         private @Nullable TableName table;
+        private TableSettings tableSettings = TableSettings.NONE;
         private JsonCodec json = JsonCodec.standard();
         private final List<Propagator> propagators = new ArrayList<>();
 
@@ -180,6 +184,21 @@ public final class Outbox {
          */
         public Builder table(String name) {
             table = new TableName(name);
+            return this;
+        }
+
+        /**
+         * Your {@link #table}'s names for columns, such as {@code error_message} to {@code last_error}. Names that differ
+         * only in style, such as {@code errorMessage}, are found without this.
+         */
+        public Builder columns(Map<String, String> names) {
+            tableSettings = tableSettings.withColumns(names);
+            return this;
+        }
+
+        /** Your {@link #table}'s words for statuses, such as {@code completed} to {@code sent}. */
+        public Builder statuses(Map<String, String> words) {
+            tableSettings = tableSettings.withStatuses(words);
             return this;
         }
 

@@ -15,6 +15,7 @@ import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.table.TableName;
+import dev.afterword.internal.table.TableSettings;
 import dev.afterword.internal.table.TableStore;
 import dev.afterword.testsupport.OutboxJobs;
 import java.sql.Connection;
@@ -49,7 +50,7 @@ class TableContractTest extends StoreContract {
 
     @Override
     Store store() {
-        return new TableStore(database, new TableName(OutboxJobs.NAME));
+        return new TableStore(database, new TableName(OutboxJobs.NAME), TableSettings.NONE);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Capture;
 import dev.afterword.Message;
 import dev.afterword.internal.db.Json;
+import dev.afterword.internal.table.Column;
 import dev.afterword.internal.table.Relation;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
@@ -44,7 +45,7 @@ final class Mapping {
         PAYLOAD
     }
 
-    private final Map<Role, Relation.Column> columns = new EnumMap<>(Role.class);
+    private final Map<Role, Column> columns = new EnumMap<>(Role.class);
     private final String idPrefix;
     private final String contentType;
     private final String payloadType;
@@ -77,7 +78,7 @@ final class Mapping {
         if (name == null) {
             return;
         }
-        List<Relation.Column> found = table.columns().values().stream()
+        List<Column> found = table.columns().values().stream()
                 .filter(column -> table.columns().containsKey(name)
                         ? column.name().equals(name)
                         : column.name().equalsIgnoreCase(name))
@@ -93,14 +94,14 @@ final class Mapping {
     }
 
     /** The columns that it reads. */
-    Collection<Relation.Column> columns() {
+    Collection<Column> columns() {
         return columns.values();
     }
 
     /** The shape of a row of just {@link #columns}. */
     PgOutput.Shape ownShape() {
         return new PgOutput.Shape(
-                columns().stream().map(Relation.Column::name).toList(),
+                columns().stream().map(Column::name).toList(),
                 columns().stream()
                         .map(column -> column.type().matches("jsonb?") ? JSON_OID : 0)
                         .toList());

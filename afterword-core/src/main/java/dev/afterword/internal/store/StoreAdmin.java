@@ -5,6 +5,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.support.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -21,6 +22,11 @@ public interface StoreAdmin {
 
     /** Throws, with the remedy, unless the store is fit for use. */
     void check();
+
+    /** The id of the message in the row with this id of its own. Only a user's table has such ids. */
+    default UUID messageId(String rowId) {
+        throw new IllegalArgumentException(Texts.quote(rowId) + " is not a message id, which is a UUID");
+    }
 
     /** One entry for each queue that the store knows. */
     List<Figures> figures();

@@ -11,18 +11,18 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one queue's due rows are thought to be. It is only a hint: a claim checks each row, and the next whole survey
- * puts it right. Any thread may hand rows back; all else is for the thread that claims.
+ * Remembers where one queue's due rows are, so that a claim need not search the whole table. It is only a hint: a claim
+ * checks each row, and the next full scan corrects it. Any thread may hand rows back; all else is for the thread that
+ * claims.
  */
 final class Backlog {
-    private static final int MOST_SPANS = 256;
+    private static final int MOST_RANGES = 256;
     private static final int MOST_POSTPONED = 1024;
     private static final long LONGEST_POSTPONEMENT = Duration.ofMinutes(1).toNanos();
 
@@ -30,89 +30,90 @@ final class Backlog {
     private static final long STEP = Duration.ofMillis(50).toNanos();
 
     private final long origin = System.nanoTime();
-    private final ConcurrentNavigableMap<Turn, Span> retries =
-            new ConcurrentSkipListMap<>(Comparator.comparingLong(Turn::step).thenComparingLong(Turn::priority));
-    private final TreeSet<Span> spans = new TreeSet<>(Comparator.comparingInt(Span::suspicion)
-            .thenComparingLong(Span::priority)
+    private final ConcurrentNavigableMap<RetryGroup, DueRange> retries = new ConcurrentSkipListMap<>(
+            Comparator.comparingLong(RetryGroup::step).thenComparingLong(RetryGroup::priority));
+    private final TreeSet<DueRange> ranges = new TreeSet<>(Comparator.comparingInt(DueRange::poisonLevel)
+            .thenComparingLong(DueRange::priority)
             .reversed());
     private final Queue<HandedBack> handedBack = new ConcurrentLinkedQueue<>();
-    private final Map<UUID, Span> postponed = new HashMap<>();
+    private final Map<String, DueRange> postponed = new HashMap<>();
     private long postponedAt;
 
-    private record HandedBack(Span span, @Nullable UUID postponed) {}
+    private record HandedBack(DueRange range, @Nullable String postponed) {}
 
-    /** Retries that come due together. */
-    private record Turn(long step, long priority) {}
+    /** Retries of one priority that come due in the same step of time. */
+    private record RetryGroup(long step, long priority) {}
 
-    void add(Span span) {
-        Span known = spans.floor(span);
-        boolean alike = known != null && known.suspicion() == span.suspicion() && known.priority() == span.priority();
-        spans.remove(span);
-        spans.add(alike ? span.union(requireNonNull(known)) : span);
+    void add(DueRange range) {
+        DueRange known = ranges.floor(range);
+        boolean alike =
+                known != null && known.poisonLevel() == range.poisonLevel() && known.priority() == range.priority();
+        ranges.remove(range);
+        ranges.add(alike ? range.union(requireNonNull(known)) : range);
     }
 
     void clear() {
-        spans.clear();
+        ranges.clear();
     }
 
     boolean isEmpty() {
-        return spans.isEmpty() && postponed.isEmpty() && handedBack.isEmpty();
+        return ranges.isEmpty() && postponed.isEmpty() && handedBack.isEmpty();
     }
 
     /** A postponed row is passed over while others are due, so that one row cannot use up every probe of an outage. */
-    void handBack(Span row, @Nullable UUID postponedId) {
+    void handBack(DueRange row, @Nullable String postponedId) {
         handedBack.add(new HandedBack(row, postponedId));
     }
 
-    /** Spares a retry the wait for the next whole survey. Beside a long backoff, that wait does not matter. */
-    void expect(Span row, Duration backoff) {
+    /** Spares a retry the wait for the next full scan. Beside a long backoff, that wait does not matter. */
+    void expect(DueRange row, Duration backoff) {
         if (backoff.compareTo(LONGEST_EXPECTED) <= 0) {
             long step = (System.nanoTime() - origin + backoff.toNanos()) / STEP + 2;
-            retries.merge(new Turn(step, row.priority()), row, Span::union);
+            retries.merge(new RetryGroup(step, row.priority()), row, DueRange::union);
         }
     }
 
-    Set<UUID> postponed() {
+    Set<String> postponed() {
         return postponed.keySet();
     }
 
-    /** The spans to claim from next, all equally suspect, highest priority first. */
-    List<Span> next(boolean suspects) {
+    /** The ranges to claim from next, all of one poison level, highest priority first. */
+    List<DueRange> next(boolean poisonCandidates) {
         for (HandedBack row = handedBack.poll(); row != null; row = handedBack.poll()) {
-            add(row.span);
+            add(row.range);
             if (row.postponed != null && postponed.size() < MOST_POSTPONED) {
                 postponedAt = postponed.isEmpty() ? System.nanoTime() : postponedAt;
-                postponed.put(row.postponed, row.span);
+                postponed.put(row.postponed, row.range);
             }
         }
-        var due = retries.headMap(new Turn((System.nanoTime() - origin) / STEP, Long.MAX_VALUE));
+        var due = retries.headMap(new RetryGroup((System.nanoTime() - origin) / STEP, Long.MAX_VALUE));
         for (var retry = due.pollFirstEntry(); retry != null; retry = due.pollFirstEntry()) {
             add(retry.getValue());
         }
-        if (spans.isEmpty() || System.nanoTime() - postponedAt > LONGEST_POSTPONEMENT) {
+        if (ranges.isEmpty() || System.nanoTime() - postponedAt > LONGEST_POSTPONEMENT) {
             postponed.values().forEach(this::add);
             postponed.clear();
         }
-        int suspicion = suspects && !spans.isEmpty() ? spans.first().suspicion() : 0;
-        return spans.stream()
-                .filter(span -> span.suspicion() == suspicion)
-                .limit(MOST_SPANS)
+        int poisonLevel = poisonCandidates && !ranges.isEmpty() ? ranges.first().poisonLevel() : 0;
+        return ranges.stream()
+                .filter(range -> range.poisonLevel() == poisonLevel)
+                .limit(MOST_RANGES)
                 .toList();
     }
 
-    /** A claim found nothing more in these. */
-    void exhausted(List<Span> searched) {
-        searched.forEach(spans::remove);
+    /** Forgets ranges in which a claim found nothing more. */
+    void exhausted(List<DueRange> searched) {
+        searched.forEach(ranges::remove);
     }
 
-    /** A claim stopped at this row. */
-    void reached(List<Span> searched, long priority, Instant createdAt) {
-        for (Span span : searched) {
-            if (span.priority() >= priority) {
-                spans.remove(span);
+    /** Forgets what lies before the row at which a claim stopped. */
+    void reached(List<DueRange> searched, long priority, Instant createdAt) {
+        for (DueRange range : searched) {
+            if (range.priority() >= priority) {
+                ranges.remove(range);
             }
-            if (span.priority() == priority) {
-                spans.add(span.from(createdAt));
+            if (range.priority() == priority) {
+                ranges.add(range.from(createdAt));
             }
         }
     }

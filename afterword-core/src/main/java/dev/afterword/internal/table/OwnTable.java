@@ -2,64 +2,59 @@ package dev.afterword.internal.table;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The user's table, looked up on first use. SQL is written against {@code {table}}, and {@code {row}} of type
- * {@code {row type}} for the quickest way to name a row; these are replaced here.
- */
+/** The user's table. It is looked up in the catalog on first use, and again at each check, since it may change. */
 final class OwnTable {
-    /**
-     * Opens a script of the relay. The statuses swing between empty and huge faster than statistics follow, so no
-     * plan may rest on them.
-     */
-    static final String BEGIN = """
-            begin isolation level read committed;
-            set local enable_seqscan = off; set local enable_bitmapscan = off; set local enable_sort = off;
-            set local jit = off; set local plan_cache_mode = force_generic_plan; set local work_mem = '32MB';
-            """;
-
     private final TableName name;
-    private final Map<String, String> statements = new ConcurrentHashMap<>();
-    private volatile @Nullable Relation relation;
+    private final TableSettings settings;
+    private volatile @Nullable Placeholders placeholders;
 
-    OwnTable(TableName name) {
+    OwnTable(TableName name, TableSettings settings) {
         this.name = name;
+        this.settings = settings;
     }
 
-    /** Reads the catalog anew, and throws unless the table is fit for use. */
-    Relation check(Connection connection) throws SQLException {
-        Relation found = Relation.find(connection, name);
-        Layout.check(found);
-        if (!found.equals(relation)) {
-            relation = found;
-            statements.clear();
-        }
-        return found;
+    /** Reads the catalog anew, and throws unless the table can be relayed by this role. */
+    Layout check(Connection connection) throws SQLException {
+        Layout layout = lookUp(connection).layout();
+        layout.table().checkNoRowIsHidden();
+        return layout;
+    }
+
+    Layout layout(Connection connection) throws SQLException {
+        return known(connection).layout();
+    }
+
+    /** A statement for this table; see {@link Placeholders}. */
+    String sql(Connection connection, String template) throws SQLException {
+        return known(connection).fill(template);
     }
 
     /** Its full name, once it has been looked up. */
     String name() {
-        Relation known = relation;
-        return known == null ? name.toString() : known.name();
+        Placeholders known = placeholders;
+        return known == null ? name.toString() : known.layout().table().name();
     }
 
     /** Whether {@code {row}} is the {@code ctid}. */
     boolean addressable() {
-        Relation known = relation;
-        return known != null && known.addressable();
+        Placeholders known = placeholders;
+        return known != null && known.layout().table().addressable();
     }
 
-    String sql(Connection connection, String template) throws SQLException {
-        if (relation == null) {
-            check(connection);
+    private Placeholders known(Connection connection) throws SQLException {
+        Placeholders known = placeholders;
+        return known == null ? lookUp(connection) : known;
+    }
+
+    private Placeholders lookUp(Connection connection) throws SQLException {
+        Relation found = Relation.find(connection, name);
+        Placeholders known = placeholders;
+        if (known == null || !known.layout().table().equals(found)) {
+            known = new Placeholders(Layout.of(connection, found, settings));
+            placeholders = known;
         }
-        return statements.computeIfAbsent(
-                template,
-                key -> key.replace("{row}", addressable() ? "ctid" : "id")
-                        .replace("{row type}", addressable() ? "tid" : "uuid")
-                        .replace("{table}", name()));
+        return known;
     }
 }

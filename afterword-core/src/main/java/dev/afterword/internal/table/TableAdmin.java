@@ -24,55 +24,73 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What operators read from the user's table. */
+/** Answers operators' questions about the user's table. What changes rows is in {@link TableChanges}. */
 final class TableAdmin implements StoreAdmin {
+    // No claim takes a row whose status is null, so it counts as backlog, where its lag raises the alarm.
     private static final String FIGURES = """
             select queue, least(min(due), now()) as oldest, count(due) as backlog,
-                count(*) filter (where status = 'failed') as dead, count(*) filter (where status = 'completed') as sent
+                count(*) filter (where status = {failed}) as dead, count(*) filter (where status = {completed}) as sent
             from (
-                select queue, status, case when status <> 'failed' then coalesce(dispatched_at, created_at, now()) end
-                from {table} where status in ('pending', 'processing', 'failed')
+                select {queue}, {status}, case when {status} is distinct from {failed}
+                    then coalesce({dispatched_at}, {true created_at}, now()) end
+                from {table} where {status} in ({pending}, {processing}, {failed}) or {status} is null
                 union all
-                select queue, status, null from {table} where status = 'completed' and %s > now() - interval '1 minute'
+                select {queue}, {status}, null from {table}
+                where {status} = {completed} and %s > now() - interval '1 minute'
             ) counted (queue, status, due)
             group by queue
             """.formatted(TableFilters.SENT_AT);
+    // A delivered row may still hold an error, if another program or an older relay delivered it.
     private static final String STORED =
             """
-            status::text, %s::integer as status_code, case when %s = 0 then %s end as error,
-            case when status = 'completed' then %s when status = 'failed' then %s end as finished_at
+            case {status} when {pending} then 'pending' when {processing} then 'processing'
+                when {completed} then 'completed' when {failed} then 'failed' else {status}::text end as status,
+            case when {status} <> {completed} then %s::integer end as status_code,
+            case when {status} <> {completed} and %s = 0 then %s end as error,
+            case {status} when {completed} then %s when {failed} then %s end as finished_at
             """.formatted(Rows.STATUS_CODE, Rows.EXPIRIES, Rows.ERROR, TableFilters.SENT_AT, TableFilters.DIED_AT);
     private static final String DEAD = """
-            select id, queue, priority, attempts, created_at, %s from {table}
-            where :filter and (%2$s, id) < (coalesce(?::timestamptz, 'infinity'), ?)
-            order by %2$s desc, id desc limit ?
+            select {message id} as id, {queue} as queue, {priority} as priority, {attempts} as attempts,
+                {created_at} as created_at, %s
+            from {table} where :filter and (%2$s, {message id}) < (?::timestamptz, ?::uuid)
+            order by %2$s desc, 1 desc limit ?
             """.formatted(STORED, TableFilters.DIED_AT);
     private static final String CAUSES = """
-            select queue, %s as cause, count(*), min(%2$s) as first, max(%2$s) as last, coalesce(min(%3$s), '') as example
+            select {queue} as queue, %s as cause, count(*), min(%2$s) as first, max(%2$s) as last,
+                coalesce(min(%3$s), '') as example
             from {table} where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?
             """.formatted(TableFilters.CAUSE, TableFilters.DIED_AT, Rows.ERROR);
     private static final String FIND = """
-            select %s, %s, least(coalesce(failed_at, processing_started_at, created_at), now()) as tried_at
-            from {table} where id = ?
+            select %s, %s, least(coalesce({failed_at}, {processing_started_at}, {created_at}), now()) as tried_at
+            from {table} where :filter
             """.formatted(Rows.MESSAGE, STORED);
     private static final String COUNT = """
-            with selected as (select created_at from {table} where :filter)
-            select count(*), count(*) filter (where created_at < ?) from selected
+            with selected as (select {created_at} as created_at from {table} where :filter)
+            select count(*), count(*) filter (where created_at < ?::timestamptz) from selected
             """;
-    private static final String QUEUES = "select distinct queue from {table} where :filter";
-    private static final String MATCHING = "select id from {table} where :filter";
+    private static final String QUEUES = "select distinct {queue} as queue from {table} where :filter";
+    private static final String MATCHING = "select {message id} from {table} where :filter";
 
     private final TableSql sql;
+    private final RowIds rowIds;
+    private final TableFilters filters;
     private final TableChanges changes;
 
     TableAdmin(Database database, OwnTable table) {
         sql = new TableSql(database.withTimeout(TIMEOUT), table);
+        rowIds = new RowIds(sql);
+        filters = new TableFilters(rowIds);
         changes = new TableChanges(sql);
     }
 
     @Override
     public void check() {
-        sql.relation();
+        sql.check();
+    }
+
+    @Override
+    public UUID messageId(String rowId) {
+        return rowIds.messageId(rowId);
     }
 
     @Override
@@ -88,7 +106,7 @@ final class TableAdmin implements StoreAdmin {
     public List<Listed> dead(Selection selection, @Nullable Position after, int limit) {
         String at = after == null ? "infinity" : after.at().toString();
         UUID tie = after == null ? new UUID(-1, -1) : after.tie();
-        return sql.query(DEAD, TableAdmin::stored, TableFilters.of(selection), at, tie, limit).stream()
+        return sql.query(DEAD, TableAdmin::stored, filters.of(selection), at, tie, limit).stream()
                 .map(message -> new Listed(message, new Position(requireNonNull(message.finishedAt()), message.id())))
                 .toList();
     }
@@ -102,12 +120,13 @@ final class TableAdmin implements StoreAdmin {
                 Sql.instant(row, "first"),
                 Sql.instant(row, "last"),
                 row.getString("example"));
-        return sql.query(CAUSES, cause, TableFilters.of(selection), limit);
+        return sql.query(CAUSES, cause, filters.of(selection), limit);
     }
 
     @Override
     public Optional<Found> find(UUID id) {
-        return sql.query(FIND, TableAdmin::found, id).stream().findFirst();
+        Filter filter = TableFilters.among(Filter.where("true"), rowIds.of(List.of(id)));
+        return sql.query(FIND, TableAdmin::found, filter).stream().findFirst();
     }
 
     @Override
@@ -117,27 +136,24 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public Tally count(Selection selection, Instant stagedBefore) {
-        return sql.query(
-                        COUNT,
-                        row -> new Tally(row.getLong(1), row.getLong(2)),
-                        TableFilters.of(selection),
-                        stagedBefore)
+        return sql.query(COUNT, row -> new Tally(row.getLong(1), row.getLong(2)), filters.of(selection), stagedBefore)
                 .get(0);
     }
 
     @Override
     public Set<UUID> matching(Selection selection) {
-        return Set.copyOf(sql.query(MATCHING, row -> row.getObject(1, UUID.class), TableFilters.of(selection)));
+        return Set.copyOf(sql.query(MATCHING, row -> row.getObject(1, UUID.class), filters.of(selection)));
     }
 
     @Override
     public Steps replay(Selection selection, boolean asNew) {
-        return asNew ? changes.copy(selection) : changes.replay(selection);
+        Filter filter = filters.of(selection);
+        return asNew ? changes.copy(filter, selection.sent()) : changes.replay(filter);
     }
 
     @Override
     public Steps discard(Selection deadLetters) {
-        return changes.delete(TableFilters.of(deadLetters), null);
+        return changes.delete(filters.of(deadLetters), null);
     }
 
     @Override
@@ -148,12 +164,12 @@ final class TableAdmin implements StoreAdmin {
     @Override
     public Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
         return changes.delete(
-                sentBefore(before).and("coalesce(queue, '') = any (?::text[])", queues.toArray(String[]::new)),
+                sentBefore(before).and("coalesce({queue}, '') = any (?::text[])", queues.toArray(String[]::new)),
                 archiver);
     }
 
-    private static Filter sentBefore(Instant time) {
-        return TableFilters.of(Selection.sentMessages().between(null, time));
+    private Filter sentBefore(Instant time) {
+        return filters.of(Selection.sentMessages().between(null, time));
     }
 
     @Override
@@ -168,8 +184,7 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public List<Admin.Finding> doctor() {
-        Relation table = sql.relation();
-        return sql.database().connected(connection -> TableDoctor.examine(connection, table));
+        return new TableDoctor(sql, sql.check()).examine();
     }
 
     // The row keeps only its last failure.

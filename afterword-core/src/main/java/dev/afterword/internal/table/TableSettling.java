@@ -24,44 +24,52 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Writes to leased rows, each fenced by the {@code attempts} and {@code processing_started_at} that its claim left. */
+/**
+ * Records outcomes in leased rows, and renews their leases. The table has no claim token, so a write changes a row only
+ * if its {@code attempts} and {@code processing_started_at} are still as the claim left them.
+ */
 final class TableSettling {
-    // No join, and no status that an index could serve: whatever the statistics say, the plan goes straight to the
-    // rows.
-    // It returns little, so the server never waits for a frozen relay before it commits.
+    // There is no join, and no status that an index could serve, so under any statistics the plan goes straight to the
+    // rows. The result is small, so the server never waits for a frozen relay to read it before it commits.
     private static final String FENCED = """
             with held as materialized (
-                select claim, id::uuid, attempts, timestamptz 'epoch' + stamp * interval '1 ms' as stamp
+                select claim, id::{id type}, attempts, timestamptz 'epoch' + stamp * interval '1 ms' as stamp
                 from unnest(?::integer[], ?::text[], ?::integer[], ?::bigint[]) as held (claim, id, attempts, stamp)
             ), written as (
                 update {table} set %s
-                where %s and status::text || '' = 'processing'
-                    and ((id, attempts::integer, processing_started_at) in (select id, attempts, stamp from held)) is true
-                returning id
+                where %s and {status}::text || '' = {processing}
+                    and (({id}::{id type}, {attempts}::integer, {processing_started_at}::timestamptz)
+                        in (select id, attempts, stamp from held)) is true
+                returning {id}::{id type} as id
             )
             select claim, %s as stamp, count(*) filter (
                 where (select count(*) from written) = (select count(*) from held) or id in (select id from written))
             from held group by claim;
             """;
-    private static final String BY_ID = "id = any (array(select id from held))";
-    private static final String BY_ADDRESS = "ctid = any ((select ?::tid[])::tid[])";
-    private static final String SENT = "status = 'completed', dispatched_at = now()";
+    private static final String BY_ID = "{id} = any (array(select id from held))";
+    private static final String BY_ADDRESS = "t.ctid = any ((select ?::tid[])::tid[])";
+    private static final String DELIVERED =
+            "{=status} = {completed}, {=dispatched_at} = now(), {=error_message} = null";
     // With no error, no attempt was made. With no shift, the row is due at once or, if it failed, never.
+    // Without a zone, a time far ahead is put on a whole minute, which tells it from one written east of UTC.
     private static final String MOVED = """
-            (status, attempts, processing_started_at, dispatched_at, failed_at, error_message) = (
-                select case when dead then 'failed' when not dead then 'pending' else status end,
-                    attempts - (move.error is null)::integer, now() + move.shift * interval '1 ms',
-                    case when not dead then dispatched_at end, case when dead then now() end,
-                    coalesce(move.error, error_message)
-                from jsonb_to_record((select ?::jsonb) -> id::text) as move (error text, shift bigint),
-                    lateral (select move.error is not null and move.shift is null as dead) verdict)
+            ({=status}, {=attempts}, {=processing_started_at}, {=dispatched_at}, {=failed_at}, {=error_message}) = (
+                select case when dead then {failed} when not dead then {pending} else {status} end,
+                    {attempts} - (move.error is null)::integer,
+                    case when {start lacks zone} and shifted > now() + interval '9 minutes'
+                        then date_trunc('minute', shifted) + interval '1 minute' else shifted end,
+                    case when not dead then {dispatched_at} end, case when dead then now() end,
+                    coalesce(left(move.error, {error length}), {error_message})
+                from jsonb_to_record((select ?::jsonb) -> {id}::text) as move (error text, shift bigint), lateral (
+                    select move.error is not null and move.shift is null as dead,
+                        now() + move.shift * interval '1 ms' as shifted) verdict)
             """;
     // Losing this commit in a crash costs only a duplicate, and the next claim makes it durable.
-    private static final String BEGIN_SETTLING = OwnTable.BEGIN + "set local synchronous_commit = off;\n";
-    private static final String SETTLE = BEGIN_SETTLING + fenced(SENT, BY_ID) + fenced(MOVED, BY_ID) + "commit";
-    private static final String SETTLE_IN_PLACE = BEGIN_SETTLING + fenced(SENT, BY_ADDRESS) + "commit";
+    private static final String BEGIN_SETTLING = "{begin relay} set local synchronous_commit = off;\n";
+    private static final String SETTLE = BEGIN_SETTLING + fenced(DELIVERED, BY_ID) + fenced(MOVED, BY_ID) + "commit";
+    private static final String SETTLE_IN_PLACE = BEGIN_SETTLING + fenced(DELIVERED, BY_ADDRESS) + "commit";
     private static final String RENEW =
-            OwnTable.BEGIN + fenced("processing_started_at = " + Leasing.STAMP, BY_ID) + "commit";
+            "{begin relay}" + fenced("{=processing_started_at} = " + Leasing.STAMP, BY_ID) + "commit";
 
     private final Database database;
     private final OwnTable table;
@@ -73,7 +81,7 @@ final class TableSettling {
     }
 
     /** What the table cannot remember of a claim. */
-    record Held(Instant stamp, RetryPolicy retry, int suspicion) {}
+    record Held(Instant stamp, RetryPolicy retry, int poisonLevel) {}
 
     private record Written(int claim, Instant stamp, int rows) {}
 
@@ -105,7 +113,7 @@ final class TableSettling {
                     describe(
                             failed,
                             state.retry,
-                            moves.putObject(failed.item().message().id().toString()));
+                            moves.putObject(Rows.id(failed.item().message())));
                 }
             }
         }
@@ -157,14 +165,14 @@ final class TableSettling {
             if (written.rows == 0) {
                 lost.add(claim.id());
             } else {
-                hold(claim, new Held(written.stamp, state.retry, state.suspicion));
+                hold(claim, new Held(written.stamp, state.retry, state.poisonLevel));
             }
         }
         return lost;
     }
 
-    // A row is due once its nominal backoff has passed since processing_started_at, so jitter and Retry-After shift
-    // that.
+    // The table has no column for the next attempt. A row is due once its nominal backoff has passed since
+    // processing_started_at, so jitter and Retry-After are stored by shifting that time.
     private static void describe(Settlement.Failed failed, RetryPolicy retry, ObjectNode move) {
         move.put("error", Rows.error(failed.statusCode(), failed.error()));
         Duration backoff = failed.backoff();
@@ -218,7 +226,7 @@ final class TableSettling {
         Object[] parameters() {
             return new Object[] {
                 claims.build().toArray(),
-                rows.stream().map(row -> row.message().id().toString()).toArray(String[]::new),
+                rows.stream().map(row -> Rows.id(row.message())).toArray(String[]::new),
                 attempts.build().toArray(),
                 stamps.build().toArray()
             };

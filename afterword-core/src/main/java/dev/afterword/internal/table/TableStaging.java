@@ -18,13 +18,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Inserts rows, and refuses what the table cannot hold before any SQL runs. */
+/** Inserts messages as rows. It refuses what the table cannot hold before any SQL runs, so the transaction lives on. */
 final class TableStaging {
     private static final String INSERT = """
-            insert into {table} (id, queue, payload, priority, status, attempts, created_at)
-            select id::uuid, queue, payload::jsonb, priority, 'pending', 0, clock_timestamp()
+            insert into {table} (%s{=queue}, {=payload}, {=priority}, {=status}, {=attempts}, {=created_at})
+            select %squeue, payload::jsonb, priority, {pending}, 0, {clock}
             from unnest(?::text[], ?::text[], ?::text[], ?::integer[]) as m (id, queue, payload, priority)
             """;
+    private static final String WITH_OUR_IDS = INSERT.formatted("{=id}, ", "id::{id type}, ");
+    private static final String WITH_DEFAULT_IDS = INSERT.formatted("", "") + "returning {message id}";
 
     private TableStaging() {}
 
@@ -42,15 +44,16 @@ final class TableStaging {
             }
         }
         List<UUID> ids = Stream.generate(Rows::newId).limit(payloads.length).toList();
-        Sql.run(
-                tx,
-                table.sql(tx, INSERT),
-                ids.stream().map(UUID::toString).toArray(String[]::new),
-                messages.stream().map(message -> message.draft().queue()).toArray(String[]::new),
-                payloads,
-                messages.stream()
-                        .mapToInt(message -> message.draft().priority())
-                        .toArray());
+        Object[] columns = {
+            ids.stream().map(UUID::toString).toArray(String[]::new),
+            messages.stream().map(message -> message.draft().queue()).toArray(String[]::new),
+            payloads,
+            messages.stream().mapToInt(message -> message.draft().priority()).toArray()
+        };
+        if (!table.layout(tx).takesUuids()) {
+            return Sql.query(tx, table.sql(tx, WITH_DEFAULT_IDS), row -> row.getObject(1, UUID.class), columns);
+        }
+        Sql.run(tx, table.sql(tx, WITH_OUR_IDS), columns);
         return ids;
     }
 

@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A status column on a table that the user owns. */
+/** Keeps messages in a table that the user owns, where a status column says what has become of each. */
 public final class TableStore implements Store {
     private final Database database;
     private final OwnTable table;
 
-    public TableStore(Database database, TableName name) {
+    public TableStore(Database database, TableName name, TableSettings settings) {
         this.database = database;
-        table = new OwnTable(name);
+        table = new OwnTable(name, settings);
     }
 
     @Override

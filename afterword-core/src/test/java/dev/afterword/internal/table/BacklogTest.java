@@ -10,13 +10,13 @@ import org.junit.jupiter.api.Test;
 class BacklogTest {
     private final Backlog backlog = new Backlog();
 
-    private static Span row(long priority, long createdAt) {
+    private static DueRange row(long priority, long createdAt) {
         Instant time = Instant.ofEpochSecond(createdAt);
-        return new Span("numbers", 0, priority, time, time);
+        return new DueRange("numbers", 0, priority, time, time);
     }
 
     @Test
-    void retryIsOfferedOnceItsBackoffEndsWithNoSurvey() {
+    void retryIsOfferedOnceItsBackoffEndsWithNoScan() {
         backlog.expect(row(0, 1), Duration.ofMinutes(5));
         backlog.expect(row(0, 2), Duration.ofMillis(10));
         backlog.expect(row(0, 4), Duration.ofMillis(10));
