@@ -121,7 +121,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <test>${store.tests},CursorTest,RestoreTest,CaptureTest#existingRows*</test>
+                  <test>${store.tests},CursorTest,RestoreTest,MigrationsTest,CaptureTest#existingRows*</test>
                   <reportNameSuffix>postgres-14</reportNameSuffix>
                   <classpathDependencyExcludes>io.zonky.test.postgres:*</classpathDependencyExcludes>
                   <additionalClasspathDependencies>
@@ -141,6 +141,19 @@
                       <version>14.15.0</version>
                     </dependency>
                   </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>simple-query-mode</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <test>*Contract*Test,StagingTest,ReplayTest</test>
+                  <reportNameSuffix>simple-query-mode</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <afterword.deployment>SIMPLE</afterword.deployment>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
               <execution>

@@ -8,6 +8,8 @@ import java.io.UncheckedIOException;
 enum Deployment {
     /** Straight, as the superuser. */
     DIRECT,
+    /** The same in the driver's simple query mode, which writes parameters into the text and leaves some untyped. */
+    SIMPLE,
     /** Through PgBouncer in transaction mode, as a role whose only right is to create in its own database. */
     POOLED;
 
@@ -19,8 +21,8 @@ enum Deployment {
 
     /** Sets the database up, and returns its URL. */
     String prepare(LocalPostgres server, String name, TestDatabase owner) {
-        if (this == DIRECT) {
-            return server.url(name);
+        if (this != POOLED) {
+            return server.url(name) + (this == SIMPLE ? "&preferQueryMode=simple" : "");
         }
         TestDatabase.execute(server.dataSource(name), """
                 do $$ begin create role %1$s login; exception when duplicate_object then null; end $$;
