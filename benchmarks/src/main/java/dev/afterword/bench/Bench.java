@@ -5,7 +5,6 @@ import dev.afterword.bench.harness.Workload;
 import dev.afterword.bench.workloads.Workloads;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Option;
         description = "Runs Afterword and its peers on one PostgreSQL, and holds the figures to their targets.",
         footer = "Exits with 1 if a trial fails, as when a message does not arrive. A missed target is no failure.")
 public final class Bench implements Callable<Integer> {
-    @Option(names = "--quick", description = "Only the main workloads: a few minutes.")
+    @Option(names = "--quick", description = "Only the main workloads, beside their nearest peers: about ten minutes.")
     private boolean quick;
 
     @Option(names = "--only", split = ",", paramLabel = "WORKLOAD", description = "Only these workloads.")
@@ -35,13 +34,20 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--scale", description = "Multiplies counts and times; 0.01 is a smoke test.")
     private double scale = 1;
 
-    @Option(names = "--snapshot-seconds", description = "The length of the old-snapshot workloads; 600 by default.")
-    private int snapshotSeconds = 600;
+    @Option(names = "--rounds", description = "How often the contenders of a workload take turns; 3 by default.")
+    private int rounds = 3;
+
+    @Option(
+            names = {"--seconds", "--snapshot-seconds"},
+            description = "The length of the steady load (1800 by default) and of the old-snapshot workloads (600).")
+    private int seconds;
 
     @Option(names = "--jvm", paramLabel = "OPTION", description = "An option for each trial's JVM.")
     private List<String> jvmOptions = new ArrayList<>();
 
-    @Option(names = "--results", description = "Written after each trial; benchmarks/target/results.json by default.")
+    @Option(
+            names = "--results",
+            description = "Written after each workload; benchmarks/target/results.json by default.")
     private Path file = Run.checkout().resolve("benchmarks/target/results.json");
 
     @Option(names = "--keep", description = "Keeps the saved results of the trials that this run leaves out.")
@@ -80,7 +86,8 @@ public final class Bench implements Callable<Integer> {
         checkKnown("workload", only, workloads.stream().map(Workload::name));
         checkKnown("contender", contenders, chosen().stream().flatMap(one -> one.trials().keySet().stream()));
         check(scale > 0 && scale <= 2, "--scale must be above 0 and at most 2");
-        check(snapshotSeconds > 0 && snapshotSeconds <= 3000, "--snapshot-seconds must be from 1 to 3000");
+        check(seconds >= 0 && seconds <= 3000, "--seconds must be from 1 to 3000");
+        check(rounds > 0 && rounds <= 20, "--rounds must be from 1 to 20");
         check(!reportOnly || Files.exists(file), "There are no results in " + file);
         Results results = reportOnly ? Results.read(file) : run();
         var report = new Report(results, only.isEmpty() ? workloads : chosen());
@@ -92,24 +99,27 @@ public final class Bench implements Callable<Integer> {
     }
 
     private Results run() throws Exception {
-        try (var trials = new Trials(scale, Duration.ofSeconds(snapshotSeconds), jvmOptions)) {
+        try (var trials = new Trials(scale, rounds, seconds, jvmOptions)) {
             var results = new Results(
                     Environment.describe(trials.postgresVersion()),
                     keep && Files.exists(file) ? Results.read(file).trials() : List.of());
             for (Workload workload : chosen()) {
-                for (String contender : workload.trials().keySet()) {
-                    if (contenders.isEmpty() || contenders.contains(contender)) {
-                        Results.Result result = trials.run(workload, contender, scale);
-                        System.err.printf(
-                                "%s, %s (%.0f s): %s%n",
-                                workload.name(), contender, result.seconds(), Report.summary(result));
-                        results = results.with(result);
-                        results.write(file);
-                    }
+                for (Results.Result result : trials.run(workload, contendersOf(workload))) {
+                    System.err.printf(
+                            "%s, %s (%.0f s): %s%n",
+                            workload.name(), result.contender(), result.seconds(), Report.summary(result));
+                    results = results.with(result);
                 }
+                results.write(file);
             }
             return results;
         }
+    }
+
+    private List<String> contendersOf(Workload workload) {
+        return workload.trials().keySet().stream()
+                .filter(name -> contenders.isEmpty() ? !quick || workload.isQuick(name) : contenders.contains(name))
+                .toList();
     }
 
     private List<Workload> chosen() {

@@ -5,6 +5,7 @@ import dev.afterword.bench.harness.Workload;
 import dev.afterword.bench.methods.Drain;
 import dev.afterword.bench.methods.Latency;
 import dev.afterword.bench.methods.Transactions;
+import dev.afterword.bench.methods.WholeLife;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.List;
 /** The main figures as bars in an SVG, in colours that read on a light and on a dark page. */
 final class Chart {
     private static final List<Panel> PANELS = List.of(
+            new Panel("whole-life", WholeLife.RATE, "Stage, deliver and prune: messages a second (more is better)"),
             new Panel("drain", Drain.RATE, "Drain: messages a second (more is better)"),
             new Panel("keys-1000", Drain.RATE, "Drain in order, 1,000 keys: messages a second (more is better)"),
             new Panel("staging", Transactions.FEW, "Staging, 8 writers: transactions a second (more is better)"),

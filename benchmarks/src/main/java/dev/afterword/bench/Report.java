@@ -71,15 +71,17 @@ record Report(Results results, List<Workload> workloads) {
     }
 
     private Verdict judge(Workload workload, Target target) {
-        Optional<Double> measured = results.figure(workload, Target.AFTERWORD, target.figure());
-        String text = target.figure() + (target.atLeast() ? ": at least " : ": at most ") + number(target.bound());
+        Optional<Double> measured = results.figure(workload, target.contender(), target.figure());
+        String whose = target.contender().equals(Target.AFTERWORD) ? "" : target.contender() + ", ";
+        String text =
+                whose + target.figure() + (target.atLeast() ? ": at least " : ": at most ") + number(target.bound());
         if (!target.baselines().isEmpty()) {
             Optional<Double> best = target.baselines().stream()
                     .flatMap(other -> results.figure(workload, other.contender(), other.figure()).stream())
                     .max(Double::compare);
             measured = measured.flatMap(ours -> best.map(theirs -> ours / theirs));
             text += target.baselines().stream()
-                    .map(other -> other.contender().equals(Target.AFTERWORD) ? other.figure() : other.contender())
+                    .map(other -> other.contender().equals(target.contender()) ? other.figure() : other.contender())
                     .collect(Collectors.joining(" or ", " x ", ""));
         }
         return new Verdict(

@@ -21,12 +21,12 @@ public final class TrialMain {
     public static void main(String[] arguments) {
         Child.endTogether();
         Workload workload = Workloads.all().stream()
-                .filter(candidate -> candidate.name().equals(arguments[3]))
+                .filter(candidate -> candidate.name().equals(arguments[4]))
                 .findFirst()
                 .orElseThrow();
         int status = 1;
         try {
-            requireNonNull(workload.trials().get(arguments[4])).run(Run.from(arguments));
+            requireNonNull(workload.trials().get(arguments[5])).run(Run.from(arguments));
             status = 0;
         } catch (Exception | LinkageError e) {
             LOG.error("The trial failed", e);

@@ -1,74 +1,60 @@
 package dev.afterword.bench;
 
-import dev.afterword.bench.harness.Child;
 import dev.afterword.bench.harness.Run;
-import dev.afterword.bench.harness.Samples;
 import dev.afterword.bench.harness.Workload;
 import dev.afterword.localpostgres.LocalPostgres;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
-/** Runs trials on one PostgreSQL, each in a fresh database and a JVM of its own. */
+/** Runs the contenders of a workload on one PostgreSQL. They take turns, so only one is at work at a time. */
 final class Trials implements AutoCloseable {
     private static final Map<String, String> SETTINGS =
-            Map.of("shared_buffers", "1GB", "max_connections", "200", "max_wal_size", "4GB", "wal_level", "logical");
-    private static final Duration LIMIT = Duration.ofMinutes(10);
+            Map.of("shared_buffers", "1GB", "max_connections", "500", "max_wal_size", "4GB", "wal_level", "logical");
 
-    private final LocalPostgres postgres;
+    private final LocalPostgres postgres = LocalPostgres.start(SETTINGS);
     private final Run server;
-    private final Run trial;
+    private final double scale;
     private final List<String> jvmOptions;
 
-    Trials(double scale, Duration longRun, List<String> jvmOptions) {
+    Trials(double scale, int rounds, int longRunSeconds, List<String> jvmOptions) {
+        this.scale = scale;
         this.jvmOptions = jvmOptions;
-        postgres = LocalPostgres.start(SETTINGS);
-        server = new Run(postgres.url("postgres"), scale, longRun);
-        trial = new Run(postgres.url("bench"), scale, longRun);
+        server = new Run(postgres.url("postgres"), scale, rounds, longRunSeconds);
     }
 
     String postgresVersion() throws SQLException {
         return server.text("show server_version");
     }
 
-    Results.Result run(Workload workload, String contender, double scale) throws Exception {
-        long start = System.nanoTime();
-        server.execute("create database bench");
-        // G1, as on a server: a JVM picks another collector on a small machine.
-        var options = new ArrayList<>(List.of("-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"));
-        // The first touch of a page is dear on a virtual machine, and a service that has run for a while is past it.
-        options.addAll(List.of("-Xms" + workload.heap(), "-Xmx" + workload.heap(), "-XX:+AlwaysPreTouch"));
-        options.addAll(jvmOptions);
-        var figures = new LinkedHashMap<String, Double>();
-        String failure = null;
-        try (Child child = Child.java(options, TrialMain.class, trial.arguments(workload.name(), contender))) {
-            CompletableFuture.delayedExecutor(LIMIT.plus(trial.longRun()).toSeconds(), TimeUnit.SECONDS)
-                    .execute(child::close);
-            for (String line : child.lines().toList()) {
-                if (line.startsWith(Run.FIGURE)) {
-                    String[] fields = line.split("\t", -1);
-                    figures.put(fields[1], Double.valueOf(fields[2]));
-                } else if (line.startsWith(TrialMain.FAILURE)) {
-                    failure = line.substring(TrialMain.FAILURE.length());
-                } else {
-                    System.err.println(line);
-                }
-            }
-            int status = child.process().waitFor();
-            if (status != 0 && failure == null) {
-                failure = "Its JVM ended with status " + status;
-            }
-        } finally {
-            // It takes the database's replication slots with it.
-            server.execute("select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = 'bench'");
-            server.execute("drop database bench with (force)");
+    List<Results.Result> run(Workload workload, List<String> contenders) throws Exception {
+        var results = new ArrayList<Results.Result>();
+        var unfinished = new ArrayDeque<TrialProcess>();
+        for (int i = 0; i < contenders.size(); i++) {
+            String database = "bench_" + i;
+            server.execute("create database " + database);
+            unfinished.add(
+                    new TrialProcess(workload, contenders.get(i), server.at(postgres.url(database)), jvmOptions));
         }
-        return new Results.Result(workload.name(), contender, scale, Samples.secondsSince(start), figures, failure);
+        while (!unfinished.isEmpty()) {
+            TrialProcess trial = unfinished.remove();
+            if (trial.takeTurn()) {
+                unfinished.add(trial);
+            } else {
+                results.add(trial.result(scale));
+                drop("bench_" + contenders.indexOf(trial.contender()));
+            }
+        }
+        return results;
+    }
+
+    // It takes the database's replication slots with it.
+    private void drop(String database) throws SQLException {
+        server.execute(
+                "select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = '" + database + "'");
+        server.execute("drop database " + database + " with (force)");
     }
 
     @Override

@@ -11,12 +11,14 @@ import dev.afterword.bench.harness.Parallel;
 import dev.afterword.bench.harness.Payloads;
 import dev.afterword.bench.harness.Run;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Afterword through its public API, with its default settings. It keeps its history. */
-public final class Afterword implements Contender.Staging {
+public class Afterword implements Contender.Bulk {
     public static final OutboxQueue<byte[]> QUEUE = OutboxQueue.raw("bench");
 
     private static final int PRELOAD_BYTES = 1 << 20;
@@ -74,13 +76,23 @@ public final class Afterword implements Contender.Staging {
     }
 
     @Override
-    public void stage(Connection tx, int number) {
+    public void stage(Connection tx, int number) throws SQLException {
         outbox.stage(tx, drafts.apply(number));
     }
 
-    /** Stages the messages from the first number up to the second in one call. */
-    public void stageAll(Connection tx, int from, int to) {
+    @Override
+    public void stageAll(Connection tx, int from, int to) throws SQLException {
         outbox.stageAll(tx, IntStream.range(from, to).mapToObj(drafts).toList());
+    }
+
+    @Override
+    public void prune() {
+        outbox.admin().prune(Duration.ZERO, null);
+    }
+
+    @Override
+    public String stored() {
+        return "select from afterword.messages";
     }
 
     @Override

@@ -10,13 +10,16 @@ import java.util.stream.IntStream;
 
 /** A relay that takes the table's inserts in from the WAL. As Debezium's, a drain starts at its first batch. */
 public final class AfterwordCapture extends EventTable {
-    private static final String STORED = "select coalesce(max(seq), 0) from afterword.log";
+    private static final String STORED =
+            "select count(*) || ' ' || coalesce(max(seq), %1$d) from afterword.log where seq > %1$d";
     private static final String DISTINCT = "select count(distinct payload) from afterword.log";
-    private static final int POLL_MILLIS = 5;
+    private static final int POLL_MILLIS = 10;
 
     private final Afterword afterword;
     private final Capture capture;
     private final boolean delivers;
+    private long lastSeen;
+    private int seen;
 
     private AfterwordCapture(Run run, UnaryOperator<Capture> settings, boolean delivers) {
         super(run);
@@ -85,7 +88,11 @@ public final class AfterwordCapture extends EventTable {
         }
     }
 
+    // It counts only the new rows, so that asking often costs little.
     private int stored() throws SQLException {
-        return (int) run.number(STORED);
+        String[] countAndLast = run.text(STORED.formatted(lastSeen)).split(" ", -1);
+        seen += Integer.parseInt(countAndLast[0]);
+        lastSeen = Long.parseLong(countAndLast[1]);
+        return seen;
     }
 }

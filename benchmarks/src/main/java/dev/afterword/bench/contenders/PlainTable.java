@@ -9,8 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
 
-/** A hand-written outbox insert. Its consumer only reads the rows by range, which is the limit of any drain. */
-public final class PlainTable implements Contender.Staging {
+/** An outbox written by hand: an insert, a read by range and a truncate. No outbox on this database can do less. */
+public final class PlainTable implements Contender.Bulk {
     private static final int PAGE = 5_000;
 
     private final Run run;
@@ -40,13 +40,23 @@ public final class PlainTable implements Contender.Staging {
         }
     }
 
-    /** Inserts the messages from the first number up to the second in one statement. */
-    public static void stageAll(Connection tx, int from, int to) throws SQLException {
+    @Override
+    public void stageAll(Connection tx, int from, int to) throws SQLException {
         try (var insert = tx.prepareStatement("insert into outbox (queue, payload) select 'bench', unnest(?)")) {
             insert.setObject(
                     1, IntStream.range(from, to).mapToObj(Payloads::text).toArray(String[]::new));
             insert.executeUpdate();
         }
+    }
+
+    @Override
+    public void prune() throws SQLException {
+        run.execute("truncate outbox");
+    }
+
+    @Override
+    public String stored() {
+        return "select from outbox";
     }
 
     @Override

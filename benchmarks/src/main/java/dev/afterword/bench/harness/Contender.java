@@ -19,6 +19,17 @@ public interface Contender {
         void stage(Connection tx, int number) throws Exception;
     }
 
+    /** A contender that also stages many messages in one call, and removes them once they are delivered. */
+    interface Bulk extends Staging {
+        /** Stages the messages from the first number up to the second. */
+        void stageAll(Connection tx, int from, int to) throws Exception;
+
+        void prune() throws Exception;
+
+        /** A query that finds a row for each message that is stored. */
+        String stored();
+    }
+
     /** Delivery in progress. */
     @FunctionalInterface
     interface Session {

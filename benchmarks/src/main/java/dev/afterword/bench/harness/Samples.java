@@ -17,6 +17,13 @@ public final class Samples {
         return new Samples(values.stream().mapToDouble(Double::doubleValue).toArray());
     }
 
+    /** All of these measurements together. */
+    public static Samples pooled(List<Samples> parts) {
+        return new Samples(parts.stream()
+                .flatMapToDouble(part -> Arrays.stream(part.sorted))
+                .toArray());
+    }
+
     /** The seconds since this reading of {@link System#nanoTime}. */
     public static double secondsSince(long start) {
         return (System.nanoTime() - start) / 1e9;

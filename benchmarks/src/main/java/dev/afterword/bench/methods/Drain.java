@@ -4,15 +4,13 @@ import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Samples;
-import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 
 /** Times how fast a contender delivers a backlog: from its start until it has recorded the last delivery. */
 public final class Drain {
     public static final String RATE = "messages/s";
 
-    private static final int MOST_ROUNDS = 3;
-    private static final double ENOUGH_SECONDS = 8;
     private static final int WARM_UP_ROUNDS = 3;
 
     private final Run run;
@@ -41,19 +39,14 @@ public final class Drain {
         return drain.measure(backlog);
     }
 
-    /** Warms up, then records the median of three rounds, or of fewer if they are slow. */
+    /** Warms up, then records the median of the rounds. */
     public int measure(int fullBacklog) throws Exception {
         int backlog = run.count(fullBacklog);
         // In several rounds: on few cores, the JIT compiler gets its turn between them.
         for (int i = 0; i < WARM_UP_ROUNDS; i++) {
             round(run.count(fullBacklog / WARM_UP_ROUNDS));
         }
-        var rates = new ArrayList<Double>();
-        for (double seconds = 0; rates.size() < MOST_ROUNDS && seconds < ENOUGH_SECONDS; ) {
-            double rate = round(backlog);
-            rates.add(rate);
-            seconds += backlog / rate;
-        }
+        List<Double> rates = run.inRounds(() -> round(backlog));
         run.record(RATE, Samples.of(rates).median());
         run.record("slowest round", Collections.min(rates));
         run.record("fastest round", Collections.max(rates));

@@ -8,6 +8,7 @@ import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Samples;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Times from commit to arrival at 1,000 transactions a second, early and late in a run. */
@@ -16,7 +17,10 @@ public final class SteadyLoad {
     public static final String LAST = "last tenth, ";
     public static final String BEHIND = "seconds behind at the end";
 
-    private static final int TRANSACTIONS_A_SECOND = 1_000;
+    public static final String DISK_MIDDLE = "database's peak MB, middle third";
+    public static final String DISK_LAST = "database's peak MB, last third";
+    public static final int TRANSACTIONS_A_SECOND = 1_000;
+
     private static final int TIMED_TRANSACTIONS = 15_000;
     private static final int WRITERS = 4;
     private static final int WARM_UP_TRANSACTIONS = 15_000;
@@ -49,7 +53,8 @@ public final class SteadyLoad {
     /** While one snapshot stays open, as during a backup. The transactions share this rate of messages. */
     public static void underAnOldSnapshot(Run run, Afterword afterword, int messagesASecond) throws Exception {
         int warmUp = run.count(WARM_UP_TRANSACTIONS);
-        int timed = (int) run.longRun().toSeconds() * TRANSACTIONS_A_SECOND;
+        Duration length = run.longRun(Duration.ofMinutes(10));
+        int timed = (int) length.toSeconds() * TRANSACTIONS_A_SECOND;
         int end = warmUp + timed;
         var method = new SteadyLoad(afterword, messagesASecond / TRANSACTIONS_A_SECOND, end);
         afterword.install();
@@ -60,15 +65,43 @@ public final class SteadyLoad {
             statement.execute("begin isolation level repeatable read; select count(*) from pg_class");
             long start = System.nanoTime();
             method.write(warmUp, end);
-            run.record(
-                    BEHIND,
-                    Math.max(0, Samples.secondsSince(start + run.longRun().toNanos())));
+            run.record(BEHIND, Math.max(0, Samples.secondsSince(start + length.toNanos())));
             run.record(
                     "snapshot's age, transactions", run.number("select max(age(backend_xmin)) from pg_stat_activity"));
             statement.execute("rollback");
         }
         session.stop();
         method.record(run, warmUp, end);
+    }
+
+    /** Also watches the size of the database, which must stop growing once pruning has begun. */
+    public static void watchingTheDisk(Run run, Afterword afterword, Duration length) throws Exception {
+        int warmUp = run.count(WARM_UP_TRANSACTIONS);
+        int end = warmUp + (int) length.toSeconds() * TRANSACTIONS_A_SECOND;
+        var method = new SteadyLoad(afterword, 1, end);
+        afterword.install();
+        Contender.Session session = afterword.consume(method.arrivals);
+        method.write(0, warmUp);
+        long start = System.nanoTime();
+        Parallel load = Parallel.start(1, thread -> method.write(warmUp, end));
+        double[] peakOfThird = new double[3];
+        Pace pace = Pace.even(1);
+        for (int second = 0; second < length.toSeconds(); second++) {
+            pace.awaitTurn(second);
+            int third = (int) (second * 3L / length.toSeconds());
+            peakOfThird[third] =
+                    Math.max(peakOfThird[third], run.number("select pg_database_size(current_database())") / 1e6);
+        }
+        load.join();
+        run.record(BEHIND, Math.max(0, Samples.secondsSince(start + length.toNanos())));
+        session.stop();
+        method.record(run, warmUp, end);
+        run.record(DISK_MIDDLE, peakOfThird[1]);
+        run.record(DISK_LAST, peakOfThird[2]);
+        Run.expect(
+                "dead letters",
+                (end - 1) / TRANSACTIONS_A_SECOND + 1,
+                afterword.outbox().admin().status().dead());
     }
 
     private void record(Run run, int from, int to) {
@@ -79,7 +112,7 @@ public final class SteadyLoad {
 
     private void write(int from, int to) throws Exception {
         var next = new AtomicInteger(from);
-        Pace pace = Pace.fromNow(TRANSACTIONS_A_SECOND);
+        Pace pace = Pace.even(TRANSACTIONS_A_SECOND);
         Parallel.start(WRITERS, thread -> {
                     for (int turn = next.getAndIncrement(); turn < to; turn = next.getAndIncrement()) {
                         pace.awaitTurn(turn - from);
@@ -90,7 +123,7 @@ public final class SteadyLoad {
         arrivals.await(to * perTransaction);
     }
 
-    private void commit(int transaction) {
+    private void commit(int transaction) throws Exception {
         afterword.outbox().inTransaction(tx -> {
             afterword.stageAll(tx, transaction * perTransaction, (transaction + 1) * perTransaction);
             committed[transaction] = System.nanoTime();

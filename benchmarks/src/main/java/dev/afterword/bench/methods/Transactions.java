@@ -4,7 +4,7 @@ import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
 import dev.afterword.bench.harness.Samples;
-import java.util.ArrayList;
+import java.util.Map;
 
 /** Times business transactions that each stage a message. */
 public final class Transactions {
@@ -14,7 +14,6 @@ public final class Transactions {
     public static final int FEW_WRITERS = 8;
 
     private static final int MANY_WRITERS = 64;
-    private static final int WINDOWS = 3;
     private static final double WARM_UP_SECONDS = 15;
     private static final double WINDOW_SECONDS = 3;
     private static final double SUSTAINED_SECONDS = 60;
@@ -33,13 +32,13 @@ public final class Transactions {
 
     public void besideRelay() throws Exception {
         Contender.Session session = contender.consume(arrivals);
-        measure();
+        measure(true);
         finish(session);
     }
 
     /** The relay runs only afterwards, to show that every message is there. */
     public void alone() throws Exception {
-        measure();
+        measure(false);
         finish(contender.consume(arrivals));
     }
 
@@ -56,16 +55,15 @@ public final class Transactions {
         finish(session);
     }
 
-    private void measure() throws Exception {
+    /** A relay that is behind must catch up before the turn ends, or it would work in another contender's time. */
+    private void measure(boolean relayRuns) throws Exception {
         write(MANY_WRITERS, WARM_UP_SECONDS);
-        var few = new ArrayList<Double>();
-        var many = new ArrayList<Double>();
-        for (int window = 0; window < WINDOWS; window++) {
-            few.add(write(FEW_WRITERS, WINDOW_SECONDS));
-            many.add(write(MANY_WRITERS, WINDOW_SECONDS));
-        }
-        run.record(FEW, Samples.of(few).median());
-        run.record(MANY, Samples.of(many).median());
+        arrivals.await(relayRuns ? writers.total() : 0);
+        run.recordMedians(() -> {
+            var rates = Map.of(FEW, write(FEW_WRITERS, WINDOW_SECONDS), MANY, write(MANY_WRITERS, WINDOW_SECONDS));
+            arrivals.await(relayRuns ? writers.total() : 0);
+            return rates;
+        });
     }
 
     private double write(int threads, double seconds) throws Exception {

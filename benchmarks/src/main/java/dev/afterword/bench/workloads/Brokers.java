@@ -31,6 +31,7 @@ final class Brokers {
     static List<Workload> all() {
         return List.of(
                 Workload.of("kafka", "PostgreSQL to Kafka")
+                        .quickBeside("bare-client-defaults")
                         .trial(AFTERWORD, run -> drain(run, new KafkaTopic(), KAFKA_BACKLOG, to -> to.afterword(run)))
                         .trial(
                                 "debezium",

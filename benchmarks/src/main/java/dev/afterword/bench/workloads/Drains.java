@@ -24,14 +24,14 @@ final class Drains {
     static List<Workload> all() {
         return List.of(
                 plain(),
-                keyed("keys-1000", "Drain in order, 1,000 keys", 1_000, 10).in(Workload.Tier.QUICK),
+                keyed("keys-1000", "Drain in order, 1,000 keys", 1_000, 25).quickBeside("namastack"),
                 keyed("keys-100000", "Drain in order, 100,000 keys", 100_000, 10),
                 keyed("hot-key", "Drain in order, one key", 1, 2));
     }
 
     private static Workload plain() {
         return Workload.of("drain", "Drain to an empty handler")
-                .in(Workload.Tier.QUICK)
+                .quickBeside("bare-read")
                 .trial(AFTERWORD, run -> Drain.measure(run, new Afterword(run), 400_000))
                 .trial("debezium", run -> Drain.measureSlowToWarm(run, new Debezium(run), 100_000))
                 .trial("graphile", run -> Drain.measure(run, new Graphile(run), 75_000))

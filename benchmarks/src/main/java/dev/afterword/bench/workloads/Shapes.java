@@ -189,7 +189,7 @@ final class Shapes {
     }
 
     /** The relay logs each failure. This must come before its loggers are made. */
-    private static void silenceFailures() {
+    static void silenceFailures() {
         System.setProperty("org.slf4j.simpleLogger.log.dev.afterword.Relay", "off");
     }
 }

@@ -32,6 +32,7 @@ final class Tables {
                                 run -> Drain.measure(run, OwnTable.textbookWithItsIndex(run), 5_000))
                         .target(atLeast(10, RATE).times("textbook")),
                 Workload.of("capture", "Inserts read from the WAL, one transaction and one key each")
+                        .quickBeside("debezium")
                         .trial(AFTERWORD, run -> capture(run, AfterwordCapture.intoTheLog(run)))
                         .trial(
                                 "afterword-to-handler",

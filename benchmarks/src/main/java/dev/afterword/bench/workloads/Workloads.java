@@ -10,6 +10,7 @@ public final class Workloads {
 
     public static List<Workload> all() {
         return Stream.of(
+                        WholeLives.all(),
                         Drains.all(),
                         Commits.all(),
                         Webhooks.all(),
@@ -17,11 +18,12 @@ public final class Workloads {
                         Tables.all(),
                         Writes.all(),
                         Starter.all(),
+                        CommandLine.all(),
                         BullMqs.all(),
                         Costs.all(),
                         Backlogs.all(),
                         Shapes.all(),
-                        OldSnapshots.all())
+                        LongRuns.all())
                 .flatMap(List::stream)
                 .toList();
     }
