@@ -8,6 +8,7 @@ record HibernatePayments(SessionFactory sessions, Outbox outbox) implements Paym
     public void pay(long orderId, Runnable rest) {
         sessions.inTransaction(session -> {
             session.persist(new Payment(orderId));
+            session.flush();
             session.doWork(connection -> outbox.stage(connection, PAID, new OrderPaid(orderId)));
             rest.run();
         });
