@@ -80,15 +80,18 @@ final class KafkaSender implements Sender {
         batch.subList(handedOver, batch.size()).forEach(delivery -> delivery.complete(requireNonNull(outage.get())));
     }
 
+    @SuppressWarnings("try") // the scope is there only to be closed
     private void write(
             Producer<byte[], byte[]> producer, Delivery delivery, AtomicReference<@Nullable Outcome> outage) {
-        var unused = producer.send(records.of(delivery.message()), (written, failure) -> {
-            Outcome outcome = failure == null ? Outcome.delivered() : outcomeOf(failure, producer, delivery);
-            if (outcome instanceof Outcome.Unreachable) {
-                outage.set(outcome);
-            }
-            delivery.complete(outcome);
-        });
+        try (var context = delivery.enterContext()) {
+            var unused = producer.send(records.of(delivery.message()), (written, failure) -> {
+                Outcome outcome = failure == null ? Outcome.delivered() : outcomeOf(failure, producer, delivery);
+                if (outcome instanceof Outcome.Unreachable) {
+                    outage.set(outcome);
+                }
+                delivery.complete(outcome);
+            });
+        }
     }
 
     private Outcome outcomeOf(Exception failure, Producer<byte[], byte[]> producer, Delivery delivery) {

@@ -61,6 +61,17 @@ public final class Tracing implements RelayListener {
         return headers;
     }
 
+    /**
+     * Makes the staged context current. An instrumented client, as under the OpenTelemetry agent, replaces the
+     * message's {@code traceparent} with one that it derives from the current context.
+     */
+    @Override
+    @SuppressWarnings("MustBeClosedChecker") // the relay closes the result
+    public AutoCloseable aroundSend(Message<?> message) {
+        Context staged = stagedIn(message);
+        return staged == null ? () -> {} : staged.makeCurrent();
+    }
+
     /** Runs the handler in a span of the trace that staged its message. */
     @Override
     @SuppressWarnings("MustBeClosedChecker") // the relay closes the result

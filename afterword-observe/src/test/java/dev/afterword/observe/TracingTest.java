@@ -11,7 +11,10 @@ import dev.afterword.Outcome;
 import dev.afterword.RetryPolicy;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.destination.Capacity;
+import dev.afterword.destination.Delivery;
 import dev.afterword.destination.Destination;
+import dev.afterword.destination.Sender;
 import dev.afterword.testsupport.TestDatabase;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
@@ -24,10 +27,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TracingTest {
     private static final OutboxQueue<Integer> ORDERS = OutboxQueue.of("orders", Integer.class);
@@ -94,6 +100,33 @@ class TracingTest {
         await().until(() -> !spans("deliver orders").isEmpty());
         assertThat(spans("deliver orders").get(0).getAttributes().get(AttributeKey.stringKey("messaging.message.id")))
                 .isEqualTo(sent.get().id().toString());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 10})
+    void eachMessageIsSentInTheContextThatStagedIt(int batchSize) {
+        List<String> staged = List.of(stageInSpan().getSpanId(), stageInSpan().getSpanId());
+        var current = new CopyOnWriteArrayList<String>();
+        Sender sender = new Sender() {
+            @Override
+            public void send(List<Delivery> batch) {
+                for (Delivery delivery : batch) {
+                    try (var context = batchSize > 1 ? delivery.enterContext() : null) {
+                        current.add(Span.current().getSpanContext().getSpanId());
+                    }
+                    delivery.complete(Outcome.delivered());
+                }
+            }
+
+            @Override
+            public Capacity capacity() {
+                return new Capacity(10, batchSize, 1, Duration.ofMinutes(1));
+            }
+        };
+
+        outbox.relay().listener(tracing).route(ORDERS, () -> sender).drain();
+
+        assertThat(current).isEqualTo(staged);
     }
 
     @Test

@@ -76,6 +76,7 @@ final class BrokerConnection implements AutoCloseable {
     }
 
     /** Publishes the batch. Only one thread may call this at a time. */
+    @SuppressWarnings("try") // the scope is there only to be closed
     void publish(List<Delivery> batch, Function<Message<?>, String> routingKeys) {
         Outcome alarm = blocked;
         if (alarm != null) {
@@ -86,8 +87,10 @@ final class BrokerConnection implements AutoCloseable {
         try {
             for (Delivery delivery : batch) {
                 Message<byte[]> message = delivery.message();
-                channel.basicPublish(
-                        exchange, routingKeys.apply(message), true, AmqpProperties.of(message), message.payload());
+                try (var context = delivery.enterContext()) {
+                    channel.basicPublish(
+                            exchange, routingKeys.apply(message), true, AmqpProperties.of(message), message.payload());
+                }
             }
         } catch (IOException | RuntimeException e) {
             // The numbers given to the rest of the batch must never be confirmed for other messages.

@@ -66,6 +66,7 @@ final class WebhookSender implements Sender {
     }
 
     @Override
+    @SuppressWarnings("try") // the scope is there only to be closed
     public void send(List<Delivery> batch) throws Exception {
         long endsAt = System.nanoTime() + settings.timeout.toNanos();
         for (Delivery delivery : batch) {
@@ -73,8 +74,15 @@ final class WebhookSender implements Sender {
             WebhookRequest content = settings.factory == null
                     ? WebhookRequest.asStaged(message)
                     : requireNonNull(settings.factory.build(message), "The request factory returned null");
-            new Exchange(delivery, () -> request(message, content), replies.to(content), client.getScheduler(), endsAt)
-                    .start();
+            try (var context = delivery.enterContext()) {
+                new Exchange(
+                                delivery,
+                                () -> request(message, content),
+                                replies.to(content),
+                                client.getScheduler(),
+                                endsAt)
+                        .start();
+            }
         }
     }
 
