@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Bounds the bytes of the messages that a relay holds, and shares them among its queues. Thread-safe.
  *
  * <p>A queue may hold only as much as it leaves free, so however many queues hang, some memory is left for the rest.
- * A message that is too large for that may overdraw the budget, one at a time, so that it too gets its turn.
+ * A message that is too large for that may overdraw the budget, one at a time and in a queue that holds
+ * little else, so that it too gets its turn.
  */
 final class MemoryBudget {
     /** A queue tries again after this long, since another relay may have taken the message that did not fit. */
@@ -43,7 +44,8 @@ final class MemoryBudget {
         /** How many bytes the queue may ask for. Zero if its next message would probably not fit. */
         long claimable(long now) {
             synchronized (MemoryBudget.this) {
-                boolean worthTrying = held == 0 && (!overdrawn || refusedAt == null || now - refusedAt > RETRY_REFUSED);
+                boolean worthTrying =
+                        held < expected && (!overdrawn || refusedAt == null || now - refusedAt > RETRY_REFUSED);
                 return room() >= expected || worthTrying ? Math.max(1, room()) : 0;
             }
         }
@@ -56,7 +58,7 @@ final class MemoryBudget {
             synchronized (MemoryBudget.this) {
                 expected = largest;
                 boolean fits = largest <= room();
-                if (!fits && held == 0 && !overdrawn) {
+                if (!fits && held < largest && !overdrawn) {
                     overdrawn = true;
                     overdraft = bytes;
                     fits = true;
