@@ -18,6 +18,7 @@
     <module>afterword-bullmq</module>
     <module>afterword-kafka</module>
     <module>afterword-rabbitmq</module>
+    <module>afterword-aws</module>
     <module>afterword-observe</module>
     <module>afterword-config</module>
     <module>afterword-dashboard</module>

@@ -38,6 +38,11 @@
       </dependency>
       <dependency>
         <groupId>dev.afterword</groupId>
+        <artifactId>afterword-aws</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.afterword</groupId>
         <artifactId>afterword-observe</artifactId>
         <version>${project.version}</version>
       </dependency>

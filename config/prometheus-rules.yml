@@ -75,3 +75,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The server keeps {{ $value | humanize1024 }}B of WAL for the slot {{ $labels.slot }}"
+
+      - alert: AfterwordReloadRefused
+        expr: afterword_config_reload_refused == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The relay {{ $labels.instance }} refuses its new settings, and would not start with them"

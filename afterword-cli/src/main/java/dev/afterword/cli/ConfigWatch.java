@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /** Reads the settings again on SIGHUP, and when the file or one of its secret files changes. */
 final class ConfigWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatch.class);
-    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+    private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
 
     private final Path file;
     private final Map<String, String> environment;
@@ -29,7 +29,7 @@ final class ConfigWatch implements AutoCloseable {
     private final RelayConfig first;
     private Set<Path> sources;
     private Map<Path, String> loaded;
-    private @Nullable String refusal;
+    private volatile @Nullable String refusal;
     private volatile boolean closed;
 
     ConfigWatch(Path file, Map<String, String> environment) {
@@ -38,12 +38,17 @@ final class ConfigWatch implements AutoCloseable {
         ConfigFile read = ConfigFile.read(file, environment);
         first = read.config();
         sources = read.sources();
-        // Nothing counts as loaded, so the first look also finds what changed while this was read.
+        // Nothing counts as loaded, so the first check also finds what changed while the file was being read.
         loaded = Map.of();
     }
 
     RelayConfig first() {
         return first;
+    }
+
+    /** Whether the settings that were last read are refused, so that the relay runs on older ones. */
+    boolean isRefused() {
+        return refusal != null;
     }
 
     /** From now on a SIGHUP ends nothing, and is acted on once the watch has started. */
@@ -71,12 +76,13 @@ final class ConfigWatch implements AutoCloseable {
         Map<Path, String> before = stamps();
         try {
             while (true) {
-                boolean asked = hangUps.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+                boolean asked = hangUps.tryAcquire(CHECK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
                 if (closed) {
                     return;
                 }
                 Map<Path, String> now = stamps();
-                // A file that is still being written can be valid and wrong, so it must have stood still for a look.
+                // A file that is still being written can be valid and wrong, so it must be unchanged since the last
+                // check.
                 if (asked || (now.equals(before) && !now.equals(loaded))) {
                     current = reload(current, apply, asked, now);
                 }
@@ -102,8 +108,8 @@ final class ConfigWatch implements AutoCloseable {
             if (!closed && (asked || !Objects.equals(refusal, e.getMessage()))) {
                 LOG.error("The new settings are refused, and the old ones stay: {}", e.getMessage());
             }
-            // The cause may be a file or a server that is not watched, so it is tried again at each look, unless
-            // trying interrupts a part that runs.
+            // The cause may be a file or a server that is not watched, so the reload is tried again each second.
+            // The exception is a part that had to be stopped for the try, as that would interrupt it each time.
             loaded = e instanceof Restartable.WentBack ? stamps : Map.of();
             refusal = String.valueOf(e.getMessage());
             return current;

@@ -10,10 +10,12 @@ import dev.afterword.config.relay.Monitoring;
 import dev.afterword.dashboard.Dashboard;
 import dev.afterword.observe.OutboxMetrics;
 import dev.afterword.observe.RelayMetrics;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +40,10 @@ final class Monitors implements AutoCloseable {
     }
 
     /** Also reports on this relay, which is alive and not ready until it has {@link #started}. */
-    void expect(Relay.Builder relay) {
+    void expect(Relay.Builder relay, BooleanSupplier reloadRefused) {
+        Gauge.builder("afterword.config.reload.refused", () -> reloadRefused.getAsBoolean() ? 1 : 0)
+                .description("1 while the relay runs on older settings than those in its file")
+                .register(meters);
         relay.listener(new RelayMetrics(meters));
         health = () -> STARTING;
     }

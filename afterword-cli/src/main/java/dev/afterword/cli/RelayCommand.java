@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** Runs the relay that a file describes: as a service that reloads the file, once, or only to check the file. */
 @Command(
         name = "relay",
         sortOptions = false,
@@ -32,6 +33,9 @@ final class RelayCommand implements Callable<Integer> {
 
     @Option(names = "--check", description = "Only check the file; needs no database and no secrets.")
     boolean check;
+
+    @Option(names = "--once", description = "Deliver what is due, and exit.")
+    boolean once;
 
     private final SharedOptions shared;
 
@@ -46,6 +50,9 @@ final class RelayCommand implements Callable<Integer> {
         }
         if (check) {
             check(ConfigFile.readWithoutSecrets(shared.config, shared.environment()));
+        } else if (once) {
+            return runOnce(withQueues(
+                    ConfigFile.read(shared.config, shared.environment()).config()));
         } else {
             try (var watch = new ConfigWatch(shared.config, shared.environment())) {
                 serve(withQueues(watch.first()), watch);
@@ -66,6 +73,24 @@ final class RelayCommand implements Callable<Integer> {
         unchecked.forEach(why -> shared.terminal().note("Not checked to the end. " + why));
     }
 
+    private int runOnce(RelayConfig config) {
+        DatabaseUrl url = shared.database();
+        try (var pool = Connections.forService(url)) {
+            Relay.Builder builder = relay(config, shared.outbox(config, pool), url);
+            config.routes().forEach(builder::route);
+            return SingleRun.run(builder, shared.terminal());
+        }
+    }
+
+    /** A relay with all that the settings ask for, except its routes. */
+    private static Relay.Builder relay(RelayConfig config, Outbox outbox, DatabaseUrl url) {
+        Relay.Builder builder = config.relay(outbox);
+        if (config.capture() != null) {
+            builder.capture(CaptureCommand.capture(config.capture(), url));
+        }
+        return builder;
+    }
+
     private void serve(RelayConfig config, ConfigWatch watch) throws InterruptedException {
         DatabaseUrl url = shared.database();
         var stop = new CountDownLatch(1);
@@ -74,12 +99,9 @@ final class RelayCommand implements Callable<Integer> {
         var routes = new LiveRoutes();
         try (var pool = Connections.forService(url)) {
             Outbox outbox = shared.outbox(config, pool);
-            Relay.Builder builder = config.relay(outbox);
-            if (config.capture() != null) {
-                builder.capture(CaptureCommand.capture(config.capture(), url));
-            }
+            Relay.Builder builder = relay(config, outbox, url);
             try (var monitors = new Monitors(config.admin(outbox).withSenders(routes::senders), shared.terminal())) {
-                monitors.expect(builder);
+                monitors.expect(builder, watch::isRefused);
                 monitors.use(config.http(), config.alerts());
                 if (!Connections.awaitServer(url, pool, stop)) {
                     return;

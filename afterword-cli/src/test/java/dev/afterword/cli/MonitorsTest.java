@@ -58,6 +58,20 @@ class MonitorsTest extends WithCli {
         assertThat(relay.process().waitFor()).isZero();
     }
 
+    @Test
+    void aRefusedReloadShowsInAMetricUntilTheFileIsMended() throws Exception {
+        String yaml = "{http: {port: 0}, queues: {q: {webhook: {url: '%s'}, concurrency: %s}}}";
+        String url = receiver().url();
+        String metrics = address(relay(yaml, url, 1)) + "/metrics";
+        assertThat(get(metrics).body()).contains("afterword_config_reload_refused 0");
+
+        config(yaml, url, "many");
+        await().until(() -> get(metrics).body().contains("afterword_config_reload_refused 1"));
+
+        config(yaml, url, 1);
+        await().until(() -> get(metrics).body().contains("afterword_config_reload_refused 0"));
+    }
+
     @AfterEach
     void leaveTheServerRunning() throws IOException {
         SERVER.stop();

@@ -8,6 +8,7 @@ import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.Node;
 import dev.afterword.testsupport.PgBouncer;
 import dev.afterword.testsupport.TestRedis;
+import dev.afterword.testsupport.Tools;
 import dev.afterword.webhook.WebhookSecret;
 import dev.afterword.webhook.WebhookVerifier;
 import java.nio.file.Files;
@@ -93,6 +94,42 @@ class RelayServiceTest extends WithCli {
         assertThat(database.column("select queue from afterword.messages where status = 'pending'"))
                 .containsExactly("old");
         assertThat(relay.output()).doesNotContain(rotated);
+    }
+
+    @Test
+    void onceDeliversWhatIsDueAndFailsIfADestinationIsDown() throws Exception {
+        Receiver receiver = receiver();
+        stage("q", "1\n2");
+        database.execute("select afterword.stage('q', '3', deliver_at => now() + interval '1 day')");
+        String yaml = "queues: {q: {webhook: {url: '%s'}}}";
+
+        ChildProcess fine = service("relay", "--once", "--config", config(yaml, receiver.url()));
+        assertThat(fine.process().waitFor()).as(fine.output()).isZero();
+        assertThat(fine.output()).contains("2 delivered, 0 to be retried, 0 dead");
+        assertThat(count("completed")).isEqualTo(2);
+
+        stage("q", "4");
+        ChildProcess down =
+                service("relay", "--once", "--config", config(yaml, "http://127.0.0.1:" + Tools.freePort()));
+        assertThat(down.process().waitFor()).isOne();
+        assertThat(down.output()).contains("The messages of q wait. Cannot reach");
+    }
+
+    @Test
+    void onlyARunningRelayNeedsTheSecrets() throws Exception {
+        stage("a", "1");
+        String file = config("""
+                http: {token: "${file:token}"}
+                queues:
+                  a: {bullmq: {url: "${REDIS}"}}
+                  b: {sqs: {queue-url: "${QUEUE}"}}
+                """);
+
+        assertThat(cli("relay", "--check", "--config", file).ok().err())
+                .contains("REDIS is not set", "QUEUE is not set");
+        assertThat(cli("status", "--config", file).ok().err()).contains("queues.a.bullmq.url");
+        assertThat(cli("doctor", "--config", file).out()).contains("REDIS is not set");
+        assertThat(cli("relay", "--config", file).exit()).isEqualTo(2);
     }
 
     @Test

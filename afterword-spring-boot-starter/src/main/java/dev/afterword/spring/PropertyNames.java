@@ -1,5 +1,6 @@
 package dev.afterword.spring;
 
+import dev.afterword.config.relay.DestinationPlugins;
 import dev.afterword.config.relay.QueueConfig;
 import dev.afterword.config.relay.Records;
 import dev.afterword.config.relay.RelayConfig;
@@ -59,9 +60,7 @@ final class PropertyNames {
                 .flatMap(model -> Records.typesOf(model).keySet().stream())
                 .collect(Collectors.joining(", "));
         return "there is no such setting; here there are " + valid
-                + (deepest == QueueConfig.class
-                        ? ". A destination needs its module, such as dev.afterword:afterword-kafka"
-                        : "");
+                + (deepest == QueueConfig.class ? ". " + DestinationPlugins.ADVICE : "");
     }
 
     private static List<String> path(String name) {

@@ -1,6 +1,7 @@
 package dev.afterword.destinations;
 
 import dev.afterword.bullmq.BullMq;
+import dev.afterword.test.DestinationContract.Arrival;
 import dev.afterword.testsupport.TestRedis;
 import java.io.IOException;
 import java.util.List;

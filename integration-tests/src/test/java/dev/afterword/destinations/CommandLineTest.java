@@ -3,6 +3,7 @@ package dev.afterword.destinations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.afterword.brokers.KafkaBroker;
+import dev.afterword.test.DestinationContract.Arrival;
 import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.Tools;
 import java.io.IOException;
@@ -56,7 +57,7 @@ class CommandLineTest {
                 .singleElement()
                 .satisfies(record ->
                         assertThat(List.of(record.key(), record.value())).containsExactly("é", "\"é\""));
-        assertThat(rabbit.arrivals()).extracting(Target.Arrival::payload).containsExactly("\"é\"");
+        assertThat(rabbit.arrivals()).extracting(Arrival::payload).containsExactly("\"é\"");
         ChildProcess doctor = afterword("doctor", "--config", "relay.yaml");
         assertThat(doctor.process().waitFor()).as(doctor.output()).isZero();
         relay.signal("TERM");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.brokers.KafkaBroker;
 import dev.afterword.kafka.Kafka;
+import dev.afterword.test.DestinationContract.Arrival;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A topic of three partitions, named after the queue. */
-final class KafkaTarget implements Target {
+class KafkaTarget implements Target {
     private static final int PARTITIONS = 3;
 
     final KafkaBroker broker = Brokers.kafka();

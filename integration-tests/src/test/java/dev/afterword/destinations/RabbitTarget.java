@@ -8,6 +8,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import dev.afterword.brokers.RabbitBroker;
 import dev.afterword.rabbitmq.RabbitMq;
+import dev.afterword.test.DestinationContract.Arrival;
 import dev.afterword.testsupport.TcpProxy;
 import java.io.IOException;
 import java.util.ArrayList;

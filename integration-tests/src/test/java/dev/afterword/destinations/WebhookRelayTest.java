@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.afterword.RejectedException;
 import dev.afterword.admin.Admin;
+import dev.afterword.test.DestinationContract.Arrival;
 import dev.afterword.webhook.WebhookRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -69,7 +70,7 @@ class WebhookRelayTest {
         scene.relay(receiver.destination(), Scene.quickRetry(3));
 
         scene.awaitCount("completed", 1);
-        assertThat(receiver.arrivals()).hasSize(2).containsOnly(new Target.Arrival(id, json));
+        assertThat(receiver.arrivals()).hasSize(2).containsOnly(new Arrival(id, json));
     }
 
     @Test
@@ -134,7 +135,7 @@ class WebhookRelayTest {
 
         scene.awaitCount("completed", 19);
         assertThat(scene.awaitError(ids.get(7))).isEqualTo("no such order");
-        assertThat(receiver.arrivals()).contains(new Target.Arrival(ids.get(8), "[8]"));
+        assertThat(receiver.arrivals()).contains(new Arrival(ids.get(8), "[8]"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import dev.afterword.test.DestinationContract.Arrival;
 import dev.afterword.testsupport.TcpProxy;
 import dev.afterword.webhook.Webhook;
 import dev.afterword.webhook.WebhookSecret;

@@ -233,7 +233,7 @@ final class Binder {
         String nearest = Collections.min(known, Comparator.comparing(candidate -> distance(lower, candidate)));
         boolean mayBeDestination = section == QueueConfig.class && distance(lower, nearest) > MOST_TYPOS;
         return below.problem("unknown setting; did you mean " + nearest + "? Valid here: " + String.join(", ", known)
-                + (mayBeDestination ? ". " + DestinationPlugins.adviceOn(name) : ""));
+                + (mayBeDestination ? ". " + DestinationPlugins.ADVICE : ""));
     }
 
     /** The number of typos between two names. One that holds the other, as max-attempts holds attempts, has none. */

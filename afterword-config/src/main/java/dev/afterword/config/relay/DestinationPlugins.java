@@ -9,6 +9,10 @@ import java.util.TreeMap;
 
 /** Finds the destinations that the modules on the class path offer, so that no code here has to name one. */
 public final class DestinationPlugins {
+    /** What to tell someone who wrote an unknown name in a queue, and may have meant a destination. */
+    public static final String ADVICE =
+            "A destination needs its module as a dependency, as kafka needs dev.afterword:afterword-kafka";
+
     private static final Map<String, Class<? extends DestinationConfig>> TYPES = load();
 
     private DestinationPlugins() {}
@@ -16,12 +20,6 @@ public final class DestinationPlugins {
     /** The record of each destination's settings, by the destination's name. */
     public static Map<String, Class<? extends DestinationConfig>> types() {
         return TYPES;
-    }
-
-    /** What to tell someone who wrote this name in a queue, and may have meant a destination. */
-    public static String adviceOn(String name) {
-        return "If " + name + " is a destination, add its module as a dependency, such as dev.afterword:afterword-"
-                + name;
     }
 
     private static Map<String, Class<? extends DestinationConfig>> load() {

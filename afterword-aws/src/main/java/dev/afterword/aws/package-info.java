@@ -1,0 +1,5 @@
+/** Amazon SQS and SNS as destinations. */
+@NullMarked
+package dev.afterword.aws;
+
+import org.jspecify.annotations.NullMarked;
