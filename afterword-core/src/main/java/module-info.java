@@ -8,6 +8,7 @@ module dev.afterword {
     requires com.fasterxml.jackson.datatype.jdk8;
     requires com.fasterxml.jackson.datatype.jsr310;
     requires com.cronutils;
+    requires com.fasterxml.uuid;
     requires java.management;
     requires org.postgresql.jdbc;
     requires org.slf4j;

@@ -89,7 +89,7 @@ public final class Outbox {
         return stageAll(tx, Collections.singletonList(message)).get(0);
     }
 
-    /** Stages up to 100,000 messages of 256 MiB in all, in order and in one round trip, and returns their ids. */
+    /** Stages up to 100,000 messages of 256 MiB in all, in order, and returns their ids. */
     public List<UUID> stageAll(Connection tx, List<Draft> messages) {
         requireNonNull(tx, "The connection is null");
         Limits.checkBetween("The number of messages in one call", messages.size(), 0, Limits.BATCH_MESSAGES);
@@ -97,17 +97,84 @@ public final class Outbox {
         Map<String, String> headers = propagators.capture().headers();
         long bytes = 0;
         for (Draft message : messages) {
-            Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, json);
+            Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, null, json);
             bytes += one.payload().length;
             Limits.checkBetween("The bytes of payload in one call", bytes, 0, Limits.BATCH_BYTES);
             encoded.add(one);
         }
+        return inCallersTransaction(tx, same -> encoded.isEmpty() ? List.of() : store.stage(tx, encoded));
+    }
+
+    /** Publishes a message with no options; see {@link #publish(Connection, Draft)}. */
+    public <T> UUID publish(Connection tx, Topic<T> topic, T payload) {
+        return stage(tx, topic.message(payload));
+    }
+
+    /**
+     * Publishes a message from {@link Topic#message} in the caller's transaction. It is stored once, and every
+     * subscriber gets it under the id that this returns. {@link #stageAll} takes such messages too.
+     */
+    public UUID publish(Connection tx, Draft message) {
+        if (!message.published()) {
+            throw new IllegalArgumentException("The message is for the queue " + message.queue()
+                    + ". Stage it, or make it with Topic.message to publish it.");
+        }
+        return stage(tx, message);
+    }
+
+    /** Subscribes a queue in a transaction of its own. Returns false if it was subscribed already. */
+    public boolean subscribe(Subscription subscription) {
+        return database.transaction(tx -> subscribe(tx, subscription));
+    }
+
+    /** Subscribes a queue in the caller's transaction. It gets every message that is published after the commit. */
+    public boolean subscribe(Connection tx, Subscription subscription) {
+        return inCallersTransaction(tx, same -> store.subscribe(tx, subscription));
+    }
+
+    /** Ends a subscription in a transaction of its own. Returns false if there was none. */
+    public boolean unsubscribe(Subscription subscription) {
+        return database.transaction(tx -> unsubscribe(tx, subscription));
+    }
+
+    /** Ends a subscription in the caller's transaction. What was published before stays in the queue. */
+    public boolean unsubscribe(Connection tx, Subscription subscription) {
+        return inCallersTransaction(tx, same -> store.unsubscribe(tx, subscription));
+    }
+
+    /**
+     * Withdraws the waiting message that has this {@linkplain Draft#withReplaceKey replace key}, in the caller's
+     * transaction. A rollback undoes it.
+     *
+     * @return true if it will not be attempted again; false if there is none, or it is being delivered or has been
+     */
+    public boolean cancel(Connection tx, OutboxQueue<?> queue, String replaceKey) {
+        return cancel(tx, queue.name(), replaceKey);
+    }
+
+    /** The same for a published message, which is withdrawn only if it still waits at every subscriber. */
+    public boolean cancel(Connection tx, Topic<?> topic, String replaceKey) {
+        return cancel(tx, topic.name(), replaceKey);
+    }
+
+    /** The same for the message with this id. */
+    public boolean cancel(Connection tx, UUID id) {
+        requireNonNull(id, "The id is null");
+        return inCallersTransaction(tx, same -> store.cancel(tx, id));
+    }
+
+    private boolean cancel(Connection tx, String name, String replaceKey) {
+        Limits.checkKey("replace key", requireNonNull(replaceKey, "The replace key is null"));
+        return inCallersTransaction(tx, same -> store.cancel(tx, name, replaceKey));
+    }
+
+    private static <R> R inCallersTransaction(Connection tx, SqlWork.Returning<R, SQLException> work) {
         try {
-            if (tx.getAutoCommit()) {
+            if (requireNonNull(tx, "The connection is null").getAutoCommit()) {
                 throw new IllegalStateException("The connection is in auto-commit, so the message would not share a"
                         + " transaction with your writes. Call setAutoCommit(false), or use Outbox.inTransaction.");
             }
-            return encoded.isEmpty() ? List.of() : store.stage(tx, encoded);
+            return work.run(tx);
         } catch (SQLException e) {
             throw Database.failure(e);
         }

@@ -28,6 +28,6 @@ public record OutboxQueue<T>(String name, Class<T> type) {
 
     /** A message for this queue, to which options can be added before it is staged. */
     public Draft message(T payload) {
-        return Draft.of(name, payload);
+        return Draft.of(name, payload, false);
     }
 }

@@ -85,7 +85,7 @@ class CursorTest {
     @Test
     void resetSequenceThatMeetsUnsealedRowsIsRefusedUntilMigrate() {
         f.stage(3, NUMBERS::message);
-        f.db.execute("alter sequence afterword.log_seq restart");
+        f.db.execute("select setval('afterword.log_seq', 1)");
 
         assertThatThrownBy(() -> f.stage(NUMBERS.message(3))).hasMessageContaining("sequence_was_reset");
         f.outbox.migrate();
@@ -123,7 +123,7 @@ class CursorTest {
 
         Connection pass = f.db.begin();
         TestDatabase.execute(pass, "select afterword.seal(10000)");
-        var scans = TestDatabase.execute(pass, "select idx_scan from pg_stat_xact_user_tables where relname = 'log'");
+        var scans = TestDatabase.execute(pass, "select idx_scan from pg_stat_xact_user_tables where relname = 'log_0'");
         pass.commit();
         assertThat((Long) scans.get(0)).isLessThan(2000);
 
@@ -134,7 +134,7 @@ class CursorTest {
 
     @Test
     void claimKeepsToItsLimitWhateverTheStatistics() {
-        f.db.execute("analyze afterword.log, afterword.parcel");
+        f.db.execute("analyze afterword.log, afterword.batch");
         f.stage(10_000, n -> NUMBERS.message(n).withDelay(Duration.ofMillis(-n)));
         var entered = new AtomicInteger();
         f.start(RouteOptions.DEFAULT.withConcurrency(10), message -> {

@@ -56,7 +56,7 @@ class FailureTest {
         });
 
         f.awaitCount("completed", 1);
-        assertThat(f.db.count("select round(date_part('epoch', ready_at - now()) / 3600) from afterword.parcel"))
+        assertThat(f.db.count("select round(date_part('epoch', ready_at - now()) / 3600) from afterword.batch"))
                 .isEqualTo(2);
     }
 

@@ -54,9 +54,9 @@ class LedgerTest {
 
     /** The snapshot's xmax looks like a horizon, but a writer that is still running can be above it. */
     @ParameterizedTest
-    @ValueSource(strings = {"pg_snapshot_xmax(look)", "'3'::xid8"})
+    @ValueSource(strings = {"pg_snapshot_xmax(pg_current_snapshot())", "'3'::xid8"})
     void ledgerShowsLossesWhenTheGapRuleIsBroken(String horizon) throws Exception {
-        String seal = (String) f.db.column("select pg_get_functiondef('afterword.seal'::regproc)")
+        String seal = (String) f.db.column("select pg_get_functiondef('afterword.store_gaps'::regproc)")
                 .get(0);
         String broken = seal.replace("- seen), pg_current_xact_id()", "- seen), " + horizon);
         assertThat(broken).isNotEqualTo(seal);

@@ -263,7 +263,7 @@ class ReplayTest {
             }
             assertThat(f.db.column("""
                     select seq from afterword.unsealed
-                    union all select afterword.members(seqs) from afterword.parcel
+                    union all select afterword.members(seqs) from afterword.batch
                     union all select afterword.members(seqs) from afterword.receipt order by 1
                     """))
                     .hasSize((int) (ids.size() - pruned))

@@ -46,7 +46,7 @@ class StatusTest {
                 .admin();
 
         assertThat(reader.status().queues().get(0).backlog()).isEqualTo(60_000);
-        assertThat(f.db.count("select count(*) from afterword.parcel")).isZero();
+        assertThat(f.db.count("select count(*) from afterword.batch")).isZero();
         assertThat(a.numbers().backlog()).isEqualTo(60_000);
         assertThat(f.db.count("select count(*) from afterword.unsealed")).isZero();
     }
@@ -142,7 +142,7 @@ class StatusTest {
     @Test
     void pagesThroughDeadLettersAndGroupsThemByCause() {
         List<UUID> ids = a.dead(25);
-        f.db.execute("update afterword.parcel set dead_at = date_trunc('day', dead_at)");
+        f.db.execute("update afterword.batch set dead_at = date_trunc('day', dead_at)");
 
         var seen = new ArrayList<UUID>();
         String next = null;

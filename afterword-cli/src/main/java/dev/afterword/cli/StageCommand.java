@@ -195,7 +195,11 @@ final class StageCommand extends DatabaseCommand {
                 dedupeKey,
                 priority,
                 deliverAt,
-                delay);
+                delay,
+                false,
+                null,
+                null,
+                false);
     }
 
     private AfterwordException nothingStaged(String why, Exception cause) {

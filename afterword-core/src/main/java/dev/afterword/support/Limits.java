@@ -27,6 +27,9 @@ public final class Limits {
     private static final int HEADERS = 100;
     private static final int HEADER_BYTES = 32 << 10;
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1," + NAME_CHARACTERS + "}");
+    private static final Pattern LIST_COMMA = Pattern.compile(", ?\\w");
+    private static final String LOG_NAME_RULE =
+            " is not valid: use 1 to " + NAME_CHARACTERS + " letters, digits and . _ - : / @ { } $ + ,";
     private static final Pattern CONTENT_TYPE = Pattern.compile("[!-~]+/[ -~]+");
     // The name is written into identifiers, string literals and format strings, so it may hold no quote or escape.
     private static final Pattern SCHEMA_NAME = Pattern.compile("[\\p{L}\\p{N}_]([\\p{L}\\p{N}_ -]*[\\p{L}\\p{N}_])?");
@@ -54,10 +57,34 @@ public final class Limits {
 
     /** Afterword's own tables take fewer names than a table of the user's, whose names exist already. */
     public static void checkInLog(String name) {
-        if (!isName(name, c -> c < 128 && (Character.isLetterOrDigit(c) || "._-:/@{}".indexOf(c) >= 0))) {
-            throw new IllegalArgumentException("The queue name " + Texts.quote(name) + " is not valid: use 1 to "
-                    + NAME_CHARACTERS + " letters, digits and . _ - : / @ { }");
+        if (!isNameInLog(name)) {
+            throw new IllegalArgumentException("The queue name " + Texts.quote(name) + LOG_NAME_RULE);
         }
+    }
+
+    public static void checkTopicPattern(String pattern) {
+        if (!isNameInLog(requireNonNull(pattern, "The topic is null").replace('*', '_'))) {
+            throw new IllegalArgumentException(
+                    "The topic or pattern " + Texts.quote(pattern) + LOG_NAME_RULE + ", and * for any text");
+        }
+    }
+
+    public static void checkTenant(@Nullable String tenant) {
+        if (tenant != null) {
+            checkBetween("The length of the tenant", tenant.codePointCount(0, tenant.length()), 1, NAME_CHARACTERS);
+            checkKey("tenant", tenant);
+        }
+    }
+
+    // The names of classes must fit, such as .NET's "Shop.Orders+Paid, Shop", so a comma may bring a space with it.
+    private static boolean isNameInLog(String name) {
+        return isName(
+                name.indexOf(',') < 0
+                        ? name
+                        : LIST_COMMA
+                                .matcher(name)
+                                .replaceAll(m -> "_".repeat(m.group().length())),
+                c -> c < 128 && (Character.isLetterOrDigit(c) || "._-:/@{}$+".indexOf(c) >= 0));
     }
 
     // Not a regular expression, as it runs for every message.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.SqlWork;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.log.LogCopy;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
 import java.sql.Connection;
@@ -23,14 +24,13 @@ final class Appender {
     private static final String BEGIN = """
             set local idle_in_transaction_session_timeout = '60s'; set local jit = off; set local enable_seqscan = off
             """;
-    private static final String BEGIN_BATCH = "select afterword.begin_batch()";
     private static final String APPEND_DEAD = "select afterword.append_dead(?, ?, ?, ?, ?::json, ?, ?)";
     // Left until last, as sealing would wait for a name that a long transaction has inserted.
     private static final String NAME_QUEUES =
             "insert into afterword.queue (name) select unnest(?::text[]) on conflict do nothing";
 
     private final Database database;
-    private final LogRows valid = new LogRows();
+    private final List<LogCopy.Row> valid = new ArrayList<>();
     private final List<Captured> malformed = new ArrayList<>();
     private final Set<String> queuesOfDead = new TreeSet<>();
     private long bytes;
@@ -41,7 +41,17 @@ final class Appender {
 
     void add(Captured row) {
         if (row.fault() == null) {
-            valid.add(row);
+            valid.add(new LogCopy.Row(
+                    row.id(),
+                    row.queue(),
+                    null,
+                    null,
+                    row.key(),
+                    0,
+                    null,
+                    row.contentType(),
+                    row.headers(),
+                    row.payload()));
         } else {
             malformed.add(row);
         }
@@ -50,11 +60,11 @@ final class Appender {
     }
 
     boolean isEmpty() {
-        return valid.count() == 0 && malformed.isEmpty();
+        return valid.isEmpty() && malformed.isEmpty();
     }
 
     boolean isFull() {
-        return valid.count() + malformed.size() >= MOST_ROWS || bytes >= MOST_BYTES;
+        return valid.size() + malformed.size() >= MOST_ROWS || bytes >= MOST_BYTES;
     }
 
     /** Appends in one transaction of the log, which {@code work} may add to and {@code last} concludes. */
@@ -76,9 +86,10 @@ final class Appender {
 
     /** Writes what has gathered. With nothing, it still shows the server that the transaction is in use. */
     void flush(Connection tx) throws SQLException {
-        Sql.run(tx, database.sql(BEGIN_BATCH));
-        if (valid.count() > 0) {
-            valid.moveInto(tx, database);
+        LogCopy.begin(tx, database);
+        if (!valid.isEmpty()) {
+            LogCopy.append(tx, database, valid.iterator());
+            valid.clear();
         }
         for (Captured row : malformed) {
             String fault = Texts.clean(requireNonNull(row.fault()), Limits.ERROR_CHARACTERS);

@@ -3,6 +3,7 @@ package dev.afterword.internal.capture;
 import dev.afterword.AfterwordException;
 import dev.afterword.Capture;
 import dev.afterword.internal.db.Sql;
+import dev.afterword.internal.log.LogCopy;
 import dev.afterword.internal.table.Relation;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -138,7 +139,7 @@ final class Setup {
         PgOutput.Shape shape = mapping.ownShape();
         // Sorting a large table may take longer than a transaction is allowed to idle.
         Sql.run(tx, "set local idle_in_transaction_session_timeout = '1h'");
-        int skip = LogRows.COPY_HEADER.length;
+        int skip = LogCopy.HEADER.length;
         for (byte[] data = copy.readFromCopy(); data != null; data = copy.readFromCopy()) {
             ByteBuffer row = ByteBuffer.wrap(data).position(skip);
             skip = 0;

@@ -28,15 +28,15 @@ final class LogAdmin implements StoreAdmin {
     // With no relay, each status would read the whole backlog again. Sealed once, it is a few parcels.
     private static final String SEAL_BACKLOG = """
             select (afterword.seal(65536)).sealed > 0 from afterword.sealed_up_to()
-            where high + 50000 < (select max(seq) from afterword.log)
+            where high + 50000 < (select max(seq) from afterword.retained)
                 and current_setting('transaction_read_only') = 'off'
                 and (select bool_and(has_table_privilege(name, needed))
-                    from unnest(array['afterword.cursor', 'afterword.gap', 'afterword.parcel', 'afterword.queue']) name,
+                    from unnest(array['afterword.cursor', 'afterword.gap', 'afterword.batch', 'afterword.queue']) name,
                         unnest(array['insert', 'update', 'delete']) needed)
             """;
     private static final String FIGURES = "select * from afterword.figures";
     private static final String BOUNDARY = "select afterword.first_staged_since(?)";
-    private static final String DEAD_COUNT = "select count(*) from afterword.parcel p where :filter";
+    private static final String DEAD_COUNT = "select count(*) from afterword.batch p where :filter";
     private static final String SENT_COUNT = """
             with selected as (select size, seqs from afterword.receipt r where :filter)
             select sum(size), sum(afterword.size_of(seqs * int8multirange(int8range(-young, young)))) filter (where abs(lower(seqs)) < young)
@@ -49,7 +49,7 @@ final class LogAdmin implements StoreAdmin {
     private static final String COPY_DEAD = "select afterword.copy(afterword.discard(?, ?))";
     private static final String ANNOUNCE = "select afterword.announce()";
     private static final String SEQUENCE = """
-            select greatest(high, (select max(seq) from afterword.log)) as used, last_value - (not is_called)::integer as drawn
+            select greatest(high, (select max(seq) from afterword.retained)) as used, last_value - (not is_called)::integer as drawn
             from afterword.sealed_up_to(), afterword.log_seq
             """;
 
@@ -130,7 +130,7 @@ final class LogAdmin implements StoreAdmin {
                 countDead(dead),
                 firstYoung == 0
                         ? 0
-                        : countDead(dead.and("p.size = 1 and lower(p.seqs) < ?", firstYoung)
+                        : countDead(dead.and("afterword.width(p.seqs) = 1 and lower(p.seqs) < ?", firstYoung)
                                 .and("lower(p.seqs) > ?", -firstYoung)));
     }
 

@@ -9,161 +9,124 @@ import dev.afterword.internal.store.Claims;
 import dev.afterword.internal.store.Settlement;
 import dev.afterword.internal.store.WakeUps;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/**
- * A relay's access to the log. Each script goes to the server whole, commit included, so a relay that freezes or
- * loses its connection leaves no lock behind.
- */
+/** A relay's access to the log: it claims with a {@link LogPass}, reads what it got, and later renews and settles. */
 final class LogClaims implements Claims {
-    private static final int SEAL_LIMIT = 65_536;
+    private static final long HOUSEKEEPING_EVERY = Duration.ofSeconds(1).toNanos();
 
-    // Sealed messages are durable, so a claim that is lost in a crash costs only a duplicate.
-    private static final String SEAL_AND_CLAIM = """
+    private static final String HOUSEKEEPING = """
             begin isolation level read committed;
-            select *, clock_timestamp() as now from afterword.seal(?);
+            select afterword.apply_withdrawals(?::integer);
             commit;
             begin isolation level read committed;
-            set local synchronous_commit = off;
-            select * from afterword.claim(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+            select afterword.tend_subscriptions(?::integer);
             commit
             """;
     private static final String RENEW = """
             begin isolation level read committed;
             set local enable_seqscan = off;
-            update afterword.parcel p set ready_at = clock_timestamp() + ?
+            set local lock_timeout = '5s';
+            update afterword.batch b set ready_at = clock_timestamp() + ?::interval, waiting = true
             from unnest(?::uuid[], ?::uuid[]) as held (id, token)
-            where p.id = held.id and p.token = held.token returning p.id;
+            where b.id = held.id and b.token = held.token returning b.id;
             commit
             """;
-    private static final String QUEUES = "select name from afterword.queue";
+    private static final String QUEUES = "select afterword.queues_with_work('1 second')";
 
     private final Database database;
     private final Duration lease;
-    private final String sealAndClaim;
+    private final String passScript;
     private final BatchReader reader;
     private final LogSettling settling;
-    private final SealAhead sealAhead;
-    private final ScanPosition hints = new ScanPosition();
-    private long lastHigh = Long.MAX_VALUE;
+    private final WithdrawalCheck withdrawals;
+    private final ScanPosition positions = new ScanPosition();
+    private final PassLimit limit = new PassLimit();
+    private final AtomicBoolean housekeepingAsked = new AtomicBoolean(true);
+    private long lastHousekeeping;
+    private long lastCursor = Long.MAX_VALUE;
 
     LogClaims(Database database, Duration lease) {
         this.database = database;
         this.lease = lease;
-        sealAndClaim = database.sql(SEAL_AND_CLAIM);
+        passScript = database.sql(LogPass.SCRIPT);
         reader = new BatchReader(database);
         settling = new LogSettling(database);
-        sealAhead = new SealAhead(database, SEAL_LIMIT);
+        withdrawals = new WithdrawalCheck(database, settling);
     }
-
-    private record Sealed(int count, boolean more, long high, Instant now) {}
 
     @Override
     public ClaimResult claim(ClaimRequest request) {
         return database.connected(connection -> {
-            var token = UUID.randomUUID();
-            var parcels = new ArrayList<Batch>();
-            var brought = new HashMap<UUID, Claim.Item>();
-            var paused = new HashSet<String>();
-            var nextDue = new HashMap<String, Duration>();
-            var oldest = new HashMap<String, Instant>();
-            Sealed sealed;
-            try (var statement = prepare(connection, request, token)) {
-                statement.execute();
-                sealed = Sql.nextRows(
-                                statement,
-                                row -> new Sealed(
-                                        row.getInt("sealed"),
-                                        row.getBoolean("more"),
-                                        row.getLong("high"),
-                                        Sql.instant(row, "now")))
-                        .get(0);
-                for (var row = Sql.nextResult(statement); row.next(); ) {
-                    String queue = row.getString("queue");
-                    if (row.getObject("id") != null) {
-                        Batch parcel = parcel(row);
-                        parcels.add(parcel);
-                        if (row.getObject("seq") != null) {
-                            brought.put(parcel.id(), BatchReader.item(row, parcel));
-                        }
-                    } else if (row.getBoolean("paused")) {
-                        paused.add(queue);
-                        oldest.put(queue, Instant.EPOCH);
-                    } else if (row.getObject("at") != null) {
-                        Duration wait = Duration.between(sealed.now, Sql.instant(row, "at"));
-                        nextDue.put(queue, wait.isNegative() ? Duration.ZERO : wait);
-                        oldest.put(queue, Sql.instant(row, "hint"));
-                    }
-                }
+            try {
+                return claim(connection, request);
+            } catch (SQLException e) {
+                limit.failed();
+                throw e;
             }
-            sealAhead.after(sealed.count);
-            hints.update(request.wants(), oldest, sealed.now, sealed.more);
-            int arrivals = (int) Math.min(SEAL_LIMIT, Math.max(sealed.count, sealed.high - lastHigh));
-            lastHigh = sealed.high;
-            return new ClaimResult(
-                    claims(parcels, reader.read(connection, parcels, brought), token, sealed.now),
-                    paused,
-                    nextDue,
-                    arrivals,
-                    sealed.more);
         });
     }
 
-    private PreparedStatement prepare(Connection connection, ClaimRequest request, UUID token) throws SQLException {
-        List<ClaimRequest.Want> wants = request.wants();
-        var skipDead = new boolean[wants.size()];
-        for (int i = 0; i < skipDead.length; i++) {
-            skipDead[i] = wants.get(i).options().skipDeadLetters();
+    private ClaimResult claim(Connection connection, ClaimRequest request) throws SQLException {
+        long start = System.nanoTime();
+        boolean moreHousekeeping = keepHouse(connection, start);
+        List<String> queues = Stream.concat(
+                        request.wants().stream().map(ClaimRequest.Want::queue), Stream.of(ScanPosition.WAITING))
+                .toList();
+        var pass = new LogPass(connection, passScript, request, positions.take(queues), lease, limit.get());
+        limit.took(System.nanoTime() - start);
+        positions.update(queues, pass.oldest, pass.now, pass.moreToSeal);
+
+        int arrivals = (int) Math.min(PassLimit.MOST, Math.max(pass.sealed, pass.cursor - lastCursor));
+        lastCursor = pass.cursor;
+        List<Claim> claims = read(connection, pass);
+        boolean more = pass.moreToSeal || pass.moreToPromote || moreHousekeeping || claims.size() < pass.leased.size();
+        return new ClaimResult(claims, pass.paused, pass.nextDue, arrivals, more);
+    }
+
+    /** Applies cancellations and moves new subscriptions along, if that is due. Returns whether such work is left. */
+    private boolean keepHouse(Connection connection, long now) throws SQLException {
+        if (!housekeepingAsked.getAndSet(false) && now - lastHousekeeping < HOUSEKEEPING_EVERY) {
+            return false;
         }
-        return Sql.prepare(
-                connection,
-                sealAndClaim,
-                SEAL_LIMIT,
-                wants.stream().map(ClaimRequest.Want::queue).toArray(String[]::new),
-                wants.stream().mapToInt(ClaimRequest.Want::messages).toArray(),
-                wants.stream().mapToLong(ClaimRequest.Want::bytes).toArray(),
-                hints.take(wants),
-                skipDead,
-                request.messages(),
-                request.bytes(),
-                request.poisonCandidates(),
-                token,
-                lease,
-                request.lookAhead());
+        lastHousekeeping = now;
+        try (var statement = Sql.prepare(connection, database.sql(HOUSEKEEPING), limit.get() / 32, limit.get())) {
+            statement.execute();
+            boolean withdrawalsLeft =
+                    Sql.nextRows(statement, row -> row.getBoolean(1)).get(0);
+            boolean more = Sql.nextRows(statement, row -> row.getBoolean(1)).get(0) || withdrawalsLeft;
+            housekeepingAsked.compareAndSet(false, more);
+            return more;
+        }
     }
 
-    private static Batch parcel(ResultSet row) throws SQLException {
-        return new Batch(
-                row.getObject("id", UUID.class),
-                row.getString("queue"),
-                SequenceRanges.parse(row.getString("seqs")),
-                row.getInt("priority"),
-                row.getInt("attempts"),
-                row.getBoolean("replayed"),
-                row.getString("key"),
-                row.getBoolean("suspect"),
-                Sql.instant(row, "at"));
-    }
-
-    private List<Claim> claims(List<Batch> parcels, List<List<Claim.Item>> items, UUID token, Instant now) {
-        var claims = new ArrayList<Claim>(parcels.size());
-        for (int i = 0; i < parcels.size(); i++) {
-            // The rest of a recovered parcel is ready by its age.
-            hints.lower(parcels.get(i).queue(), parcels.get(i).dueAt());
-            if (!items.get(i).isEmpty()) {
-                claims.add(parcels.get(i).claim(token, now, items.get(i)));
+    private List<Claim> read(Connection connection, LogPass pass) throws SQLException {
+        if (pass.leased.isEmpty()) {
+            return List.of();
+        }
+        BatchReader.Result read = reader.read(connection, pass.leased);
+        var claims = new ArrayList<Claim>(pass.leased.size());
+        for (int i = 0; i < pass.leased.size(); i++) {
+            Batch batch = pass.leased.get(i);
+            // What a claim leaves of a recovered batch is ready by its age.
+            positions.lower(batch.queue(), batch.dueAt());
+            Claim claim = withdrawals.narrow(
+                    connection,
+                    batch,
+                    batch.claim(pass.token, pass.now, read.items().get(i)),
+                    read.doubtful());
+            if (!claim.items().isEmpty()) {
+                claims.add(claim);
             }
         }
         return claims;
@@ -177,9 +140,9 @@ final class LogClaims implements Claims {
             if (claim.lane() != Claim.Lane.NONE
                     && claim.items().get(0).message().replayed()) {
                 // A replay is due anew, but those behind it are as old as they were.
-                hints.lower(claim.queue(), Instant.EPOCH);
+                positions.lower(claim.queue(), Instant.EPOCH);
             } else if (claim.lane() != Claim.Lane.NONE || !settlement.moves().isEmpty()) {
-                hints.lower(claim.queue(), claim.dueAt());
+                positions.lower(claim.queue(), claim.dueAt());
             }
         }
         return lost;
@@ -192,14 +155,10 @@ final class LogClaims implements Claims {
                         RENEW,
                         row -> row.getObject(1, UUID.class),
                         lease,
-                        texts(claims, Claim::id),
-                        texts(claims, Claim::token))
+                        LogSettling.texts(claims, Claim::id),
+                        LogSettling.texts(claims, Claim::token))
                 .forEach(lost::remove);
         return lost;
-    }
-
-    static String[] texts(List<Claim> claims, Function<Claim, UUID> field) {
-        return claims.stream().map(field).map(UUID::toString).toArray(String[]::new);
     }
 
     @Override
@@ -209,11 +168,12 @@ final class LogClaims implements Claims {
 
     @Override
     public void lookEverywhereNext() {
-        hints.forget();
+        positions.forget();
+        housekeepingAsked.set(true);
     }
 
     @Override
     public WakeUps wakeUps(Runnable onWake) {
-        return new LogWakeUps(database, onWake, hints::forget);
+        return new LogWakeUps(database, onWake, this::lookEverywhereNext);
     }
 }

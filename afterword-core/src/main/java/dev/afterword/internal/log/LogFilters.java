@@ -15,7 +15,7 @@ final class LogFilters {
                 .and("p.dead_at >= ?", selection.since())
                 .and("p.dead_at < ?", selection.until())
                 .andIds(
-                        "p.size = 1 and lower(p.seqs) = any (array(select seq from afterword.log where id = any (?::uuid[])))",
+                        "afterword.width(p.seqs) = 1 and lower(p.seqs) = any (array(select seq from afterword.retained where id = any (?::uuid[])))",
                         selection.ids());
     }
 

@@ -23,15 +23,15 @@ record LogLookup(AdminSql sql) {
     private static final String SUMMARY = """
             select s.id, s.queue, s.key, s.priority, s.status, s.attempts, s.created_at, s.status_code, s.error,
                 case when s.status in ('completed', 'discarded')
-                    then (select settled_at from afterword.receipt_holding(s.seq)) else s.dead_at end as finished_at
+                    then (select settled_at from afterword.receipts_holding(s.seq)) else s.dead_at end as finished_at
             """;
     private static final String BY_ID = SUMMARY + """
-            , s.seq, s.content_type, s.headers, s.payload, s.ready_at, s.retrying, s.replayed, s.slot, s.place
+            , s.seq, s.content_type, s.headers, s.payload, s.ready_at, s.retrying, s.replayed, s.key_partition, s.position
             from afterword.stored s where s.id = ?
             """;
     // With a plain = the planner drops the key from the order, and may walk the whole log backwards.
     private static final String BY_KEY = SUMMARY + """
-            from (select seq from afterword.log where key between ? and ? order by key desc, seq desc limit ?) newest,
+            from (select seq from afterword.retained where key between ? and ? order by key desc, seq desc limit ?) newest,
                 lateral (select * from afterword.stored where seq = newest.seq offset 0) s
             order by s.seq desc
             """;
@@ -41,14 +41,14 @@ record LogLookup(AdminSql sql) {
                 lateral (select coalesce(
                     (select lower(seqs) from afterword.parked_head(wanted.queue, wanted.key)),
                     (select m.seq from (
-                        select seq from afterword.log
+                        select seq from afterword.retained
                         where key = wanted.key and queue = wanted.queue and seq >= (
                             select least(min(lower(seqs)), (select min(lower(seqs)) from afterword.gap),
                                 (select high + 1 from afterword.sealed_up_to()))
-                            from afterword.parcel where queue = wanted.queue and slot = afterword.slot_of(wanted.key) and key = '')
+                            from afterword.batch where queue = wanted.queue and key_partition = afterword.key_partition_of(wanted.key) and key = '')
                         order by seq limit 1000) candidate,
                         lateral (select * from afterword.stored where seq = candidate.seq offset 0) m
-                     where m.status in ('pending', 'processing') order by m.place, m.seq limit 1)) as seq) first,
+                     where m.status in ('pending', 'processing') order by m.position, m.seq limit 1)) as seq) first,
                 lateral (select * from afterword.stored where seq = first.seq offset 0) s
             """;
     private static final String FAILURES = """
@@ -58,17 +58,17 @@ record LogLookup(AdminSql sql) {
     private static final String DEAD = """
             select m.id, p.queue, m.key, p.priority, 'failed' as status, p.attempts, m.created_at, p.status_code, p.error,
                 p.dead_at as finished_at, p.id as parcel
-            from (select * from afterword.parcel p where :filter and (p.dead_at, p.id) < (coalesce(?::timestamptz, 'infinity'), ?::uuid)
+            from (select * from afterword.batch p where :filter and (p.dead_at, p.id) < (coalesce(?::timestamptz, 'infinity'), ?::uuid)
                   order by p.dead_at desc, p.id desc limit ?) p,
-                lateral (select id, key, created_at from afterword.log where seq = lower(p.seqs) offset 0) m
+                lateral (select id, key, created_at from afterword.retained where seq = lower(p.seqs) offset 0) m
             order by p.dead_at desc, p.id desc
             """;
     private static final String CAUSES = """
             select causes.*, (
-                select error from afterword.parcel
+                select error from afterword.batch
                 where queue = causes.queue and cause = causes.cause and dead_at = causes.last limit 1) as example
             from (select queue, cause, count(*), min(dead_at) as first, max(dead_at) as last
-                  from afterword.parcel p where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?) causes
+                  from afterword.batch p where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?) causes
             order by count desc, queue, cause
             """;
 
@@ -123,7 +123,7 @@ record LogLookup(AdminSql sql) {
                                 content(row, row.getInt("attempts"), row.getBoolean("replayed")),
                                 Sql.instantOrNull(row, "ready_at"),
                                 row.getBoolean("retrying"),
-                                row.getObject("slot") != null),
+                                row.getObject("key_partition") != null),
                         id)
                 .stream()
                 .findFirst()

@@ -38,8 +38,8 @@ final class LogPruning implements StoreAdmin.Steps {
     private static final String READ = """
             select log.*, 1 + (select count(*) from afterword.failure where seq = log.seq) as attempt
             from (select seq, sum(octet_length(payload)) over (order by seq) - octet_length(payload) as bytes_before
-                  from afterword.log where seq = any (?)) sized,
-                lateral (select * from afterword.log where seq = sized.seq offset 0) log
+                  from afterword.retained where seq = any (?)) sized,
+                lateral (select * from afterword.retained where seq = sized.seq offset 0) log
             where bytes_before < ? order by log.seq
             """;
     private static final String PRUNE = "select afterword.prune(?, ?)";

@@ -4,59 +4,89 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.Json;
+import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.Claim;
 import dev.afterword.internal.store.Settlement;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Puts settlements into the words of the schema's {@code settle}. */
+/** Records what became of leased messages, by putting settlements into the form that the schema's {@code settle} takes. */
 final class LogSettling {
     // A settlement that is lost in a crash costs only a duplicate.
     private static final String SETTLE = """
             begin isolation level read committed;
             set local synchronous_commit = off;
-            select afterword.settle(?::uuid[], ?::uuid[], ?::json, ?);
+            select afterword.settle(?::uuid[], ?::uuid[], ?::json, ?::boolean);
             commit
             """;
 
     private final Database database;
+    private final String settle;
 
     LogSettling(Database database) {
         this.database = database;
+        settle = database.sql(SETTLE);
     }
 
+    /** Returns the claims that were found to be lost. */
     Set<UUID> settle(List<Settlement> settlements) {
         var finished = new ArrayList<Claim>();
         ArrayNode changes = Json.MAPPER.createArrayNode();
-        boolean inLanes = false;
         for (Settlement settlement : settlements) {
-            inLanes |= settlement.claim().lane() != Claim.Lane.NONE;
             if (settlement.whole()) {
                 finished.add(settlement.claim());
             } else {
-                describe(settlement, changes.addObject());
+                describe(settlement, changes);
             }
         }
-        return Set.copyOf(database.query(
-                SETTLE,
+        boolean inLanes = settlements.stream().anyMatch(one -> one.claim().lane() != Claim.Lane.NONE);
+        return database.connected(connection -> settle(connection, finished, changes, inLanes));
+    }
+
+    Set<UUID> settle(Connection connection, List<Claim> finished, ArrayNode changes, boolean inLanes)
+            throws SQLException {
+        return Set.copyOf(Sql.query(
+                connection,
+                settle,
                 row -> row.getObject(1, UUID.class),
-                LogClaims.texts(finished, Claim::id),
-                LogClaims.texts(finished, Claim::token),
+                texts(finished, Claim::id),
+                texts(finished, Claim::token),
                 changes.toString(),
                 inLanes));
     }
 
-    private static void describe(Settlement settlement, ObjectNode change) {
+    /** Adds a change to a claim, and returns its list of moves to be filled. */
+    static ArrayNode addChange(ArrayNode changes, Claim claim, String sent, String leaving) {
+        return changes.addObject()
+                .put("id", claim.id().toString())
+                .put("token", claim.token().toString())
+                .put("sent", sent)
+                .put("leaving", leaving)
+                .putArray("moves");
+    }
+
+    static String[] texts(List<Claim> claims, Function<Claim, UUID> field) {
+        return claims.stream().map(field).map(UUID::toString).toArray(String[]::new);
+    }
+
+    static String seqs(Stream<Claim.Item> items) {
+        return SequenceRanges.of(items.mapToLong(Claim.Item::position)).toString();
+    }
+
+    private static void describe(Settlement settlement, ArrayNode changes) {
         Stream<Claim.Item> moved = settlement.moves().stream().flatMap(move -> move.items().stream());
-        change.put("id", settlement.claim().id().toString())
-                .put("token", settlement.claim().token().toString())
-                .put("sent", seqs(settlement.sent().stream()))
-                .put("leaving", seqs(Stream.concat(settlement.sent().stream(), moved)));
-        ArrayNode moves = change.putArray("moves");
+        ArrayNode moves = addChange(
+                changes,
+                settlement.claim(),
+                seqs(settlement.sent().stream()),
+                seqs(Stream.concat(settlement.sent().stream(), moved)));
         settlement.moves().forEach(move -> describe(move, moves.addObject()));
     }
 
@@ -77,9 +107,5 @@ final class LogSettling {
         } else {
             json.put("kind", move instanceof Settlement.Postponed ? "postponed" : "returned");
         }
-    }
-
-    private static String seqs(Stream<Claim.Item> items) {
-        return SequenceRanges.of(items.mapToLong(Claim.Item::position)).toString();
     }
 }

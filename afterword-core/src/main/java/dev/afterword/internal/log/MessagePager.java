@@ -18,7 +18,7 @@ final class MessagePager {
     private static final int PAGE = 2000;
 
     private static final String DEAD = """
-            select dead_at as at, lower(seqs) as first, seqs from afterword.parcel p
+            select dead_at as at, lower(seqs) as first, seqs from afterword.batch p
             where :filter and dead_at >= ? and (dead_at, lower(seqs)) > (?, ?) order by dead_at, lower(seqs) limit ?
             """;
     private static final String SETTLED = """
@@ -26,11 +26,11 @@ final class MessagePager {
             where :filter and settled_at >= ? and (settled_at, lower(seqs)) > (?, ?) order by settled_at, lower(seqs) limit ?
             """;
     private static final String DEAD_BY_ID = """
-            select m.seq, m.id, m.created_at from afterword.parcel p join afterword.log m on m.seq = lower(p.seqs)
+            select m.seq, m.id, m.created_at from afterword.batch p join afterword.retained m on m.seq = lower(p.seqs)
             where :filter order by 1
             """;
     private static final String SENT_BY_ID = """
-            select m.seq, m.id, m.created_at from afterword.log m, afterword.receipt_holding(m.seq) r
+            select m.seq, m.id, m.created_at from afterword.retained m, afterword.receipts_holding(m.seq) r
             where :filter order by 1
             """;
 

@@ -1,6 +1,5 @@
 package dev.afterword.internal.log;
 
-import dev.afterword.internal.store.ClaimRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -10,11 +9,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Where each queue's claim starts to look. While an old snapshot is open, the index keeps an entry for every parcel
- * that was ever settled, and a claim from the start would walk them all. A hint can hide a parcel that was slow to
- * commit or was handed back, so now and then a claim looks further back.
+ * Remembers from what time each queue's claim must look for batches. While an old snapshot is open, the index keeps an
+ * entry for every batch that was ever settled, and a claim from the start would walk over them all. A position can hide
+ * a batch that was slow to commit or was handed back, so now and then a claim looks further back, or everywhere.
  */
 final class ScanPosition {
+    /** The name under which the position among the batches that wait for a time is kept. No queue has it. */
+    static final String WAITING = "";
+
     private static final double SLACK_SECONDS = 0.25;
     private static final double FURTHER_SECONDS = 10;
     private static final long FURTHER_EVERY = Duration.ofSeconds(1).toNanos();
@@ -28,7 +30,7 @@ final class ScanPosition {
 
     private final Map<String, Instant> lowered = new ConcurrentHashMap<>();
     private final AtomicBoolean forgotten = new AtomicBoolean();
-    private Map<String, Instant> hints = Map.of();
+    private Map<String, Instant> positions = Map.of();
     private Instant sealedUpTo = Instant.EPOCH;
     private long lastClaim = System.nanoTime();
     private long lastFurther = lastClaim;
@@ -37,9 +39,9 @@ final class ScanPosition {
     private boolean everywhere;
 
     /** For each queue, the epoch second from which to look. */
-    double[] take(List<ClaimRequest.Want> wants) {
+    double[] take(List<String> queues) {
         long now = System.nanoTime();
-        var from = new double[wants.size()];
+        var from = new double[queues.size()];
         long rest = now - lastClaim > IDLE
                 ? IDLE_RESTS * everywhereTook
                 : Math.max(EVERYWHERE_EVERY, BUSY_RESTS * everywhereTook);
@@ -55,28 +57,28 @@ final class ScanPosition {
             back = FURTHER_SECONDS;
         }
         for (int i = 0; i < from.length; i++) {
-            String queue = wants.get(i).queue();
-            Instant hint = hints.getOrDefault(queue, Instant.EPOCH);
-            Instant lower = lowered.remove(queue);
-            from[i] = (lower == null ? hint : earlier(hint, lower)).toEpochMilli() / 1000.0 - back;
+            Instant position = positions.getOrDefault(queues.get(i), Instant.EPOCH);
+            Instant lower = lowered.remove(queues.get(i));
+            from[i] = (lower == null ? position : earlier(position, lower)).toEpochMilli() / 1000.0 - back;
         }
         return from;
     }
 
-    /** Notes the oldest ready parcel that a claim saw in each queue. A long seal's parcels are dated from its start. */
-    void update(List<ClaimRequest.Want> wants, Map<String, Instant> oldest, Instant now, boolean sealing) {
+    /** Notes the oldest ready batch that a claim saw in each queue. A long seal's batches are dated from its start. */
+    void update(List<String> queues, Map<String, Instant> oldest, Instant now, boolean sealing) {
         sealedUpTo = sealing ? sealedUpTo : now;
-        hints = new HashMap<>();
-        wants.forEach(want -> hints.put(want.queue(), earlier(sealedUpTo, oldest.getOrDefault(want.queue(), now))));
+        positions = new HashMap<>();
+        queues.forEach(queue -> positions.put(queue, earlier(sealedUpTo, oldest.getOrDefault(queue, now))));
         lastClaim = System.nanoTime();
         everywhereTook = everywhere && !sealing ? Math.min(LONGEST, lastClaim - lastEverywhere) : everywhereTook;
     }
 
-    /** A parcel this old may have become ready. Any thread may say so. */
+    /** Says that a batch this old may have become ready. Any thread may call it. */
     void lower(String queue, Instant time) {
         lowered.merge(queue, time, ScanPosition::earlier);
     }
 
+    /** Makes the next claim look everywhere. Any thread may call it. */
     void forget() {
         forgotten.set(true);
     }

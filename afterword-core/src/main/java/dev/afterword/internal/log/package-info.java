@@ -1,4 +1,4 @@
-/** The default store: an append-only log, queued in parcels. Its logic is in the schema's functions. */
+/** The default store: an append-only log, queued in batches. Its logic is in the schema's functions. */
 @NullMarked
 package dev.afterword.internal.log;
 

@@ -188,7 +188,8 @@ public final class Scheduler implements BackgroundTask {
     private UUID stage(Connection tx, Schedule schedule, Instant tick) throws SQLException {
         // A table of the user's has no place for headers.
         Draft message = store.table() == null ? schedule.messageFor(tick) : schedule.message();
-        return store.stage(tx, List.of(Encoded.of(message, Map.of(), json))).get(0);
+        return store.stage(tx, List.of(Encoded.of(message, Map.of(), null, json)))
+                .get(0);
     }
 
     private List<Row> upcoming() {

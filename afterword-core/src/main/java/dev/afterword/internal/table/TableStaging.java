@@ -15,7 +15,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Inserts messages as rows. It refuses what the table cannot hold before any SQL runs, so the transaction lives on. */
@@ -43,7 +42,7 @@ final class TableStaging {
                         + " (queue " + draft.queue() + "). Afterword's own tables do.");
             }
         }
-        List<UUID> ids = Stream.generate(Rows::newId).limit(payloads.length).toList();
+        List<UUID> ids = messages.stream().map(Encoded::id).toList();
         Object[] columns = {
             ids.stream().map(UUID::toString).toArray(String[]::new),
             messages.stream().map(message -> message.draft().queue()).toArray(String[]::new),
@@ -59,7 +58,13 @@ final class TableStaging {
 
     // Ambient headers, such as a trace context, were not asked for by the message, and are left out.
     private static @Nullable String refusedOption(Draft draft) {
-        if (draft.key() != null) {
+        if (draft.published()) {
+            return "topics";
+        } else if (draft.tenant() != null) {
+            return "a tenant";
+        } else if (draft.replaceKey() != null) {
+            return "a replace key";
+        } else if (draft.key() != null) {
             return "a key";
         } else if (draft.dedupeKey() != null) {
             return "a dedupe key";

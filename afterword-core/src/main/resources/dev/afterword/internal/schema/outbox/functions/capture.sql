@@ -9,15 +9,15 @@ select slot, source_table,
 from afterword.capture;
 
 -- Stores a captured row that makes no valid message as a dead letter. Its number is negative, so it is below the
--- cursor and in no gap, and sealing never gives it a second parcel.
+-- cursor and in no gap, and sealing never gives it a second batch.
 create function afterword.append_dead(
     message_id uuid, queue_name text, message_key text, type text, message_headers json, bytes bytea, reason text)
 returns void language plpgsql as $$
 declare
     number bigint := -nextval('afterword.log_seq');
-    dead afterword.parcel;
+    dead afterword.batch;
 begin
-    insert into afterword.log (seq, created_at, id, priority, queue, key, content_type, headers, payload)
+    insert into afterword.log_carried (seq, created_at, id, priority, queue, key, content_type, headers, payload)
     values (number, clock_timestamp(), message_id, 0, queue_name, message_key,
         nullif(type, 'application/json'), message_headers, bytes);
     dead.queue := queue_name;

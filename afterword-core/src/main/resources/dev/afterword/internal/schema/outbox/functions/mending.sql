@@ -16,9 +16,9 @@ begin
               from unnest($1) seq group by 1 order by 1) block,
             lateral (
                 select ctid from afterword.receipt
-                where discarded = any (array[false, $4]) and lower(seqs) between start and last and upper(seqs) > first
+                where afterword.width(seqs) in (1, 16, 256, 8192) and ($4 or not discarded) and lower(seqs) between start and last and upper(seqs) > first
                     and (settled_at < $3) is true and exists (select from unnest(seqs) run where $2 && run)
-                order by discarded, lower(seqs) for update %s) r
+                order by lower(seqs) for update %s) r
         $lock$, case when pruning then 'skip locked' end)
     into locked using wanted, runs, before, pruning;
 
@@ -38,18 +38,18 @@ begin
     return coalesce(taken, '{}');
 end $$;
 
--- Locks the parcels of those of these messages that are dead letters.
-create function afterword.lock_dead(wanted bigint[], before timestamptz) returns afterword.parcel[]
+-- Locks the batches of those of these messages that are dead letters.
+create function afterword.lock_dead(wanted bigint[], before timestamptz) returns afterword.batch[]
 language plpgsql as $$
 begin
     return array(
         select dead.p from (select unnest(wanted) as seq order by 1) w, lateral (
-            select p from afterword.parcel p
-            where size = 1 and lower(seqs) = seq and (dead_at < before) is true for update) dead);
+            select p from afterword.batch p
+            where afterword.width(seqs) = 1 and lower(seqs) = seq and (dead_at < before) is true for update) dead);
 end $$;
 
 create function afterword.any_keyed(wanted bigint[]) returns boolean language sql stable
-return exists (select from afterword.log where seq = any (wanted) and key is not null);
+return exists (select from afterword.retained where seq = any (wanted) and key is not null);
 
 -- Seals, and keeps the cursor locked. False if more is left, for another transaction.
 create function afterword.seal_all() returns boolean language plpgsql as $$
@@ -57,7 +57,7 @@ declare
     durability text := current_setting('synchronous_commit');
     unfinished boolean;
 begin
-    perform pg_advisory_xact_lock(afterword.seal_lock());
+    perform pg_advisory_xact_lock(afterword.lock_id('seal'));
     select more into unfinished from afterword.seal(65536);
     -- Sealing may choose not to wait for the disk, but what an operator was told must survive a crash.
     if current_setting('synchronous_commit') = 'off' then
@@ -71,9 +71,8 @@ create function afterword.replay(wanted bigint[], sent boolean, before timestamp
 language plpgsql as $$
 declare
     tail bigint;
-    dead afterword.parcel[] := '{}';
+    dead afterword.batch[] := '{}';
     loose bigint[];
-    added int8multirange[];
     in_place integer := 0;
 begin
     if afterword.any_keyed(wanted) then
@@ -81,9 +80,7 @@ begin
         if not afterword.seal_all() then
             return null;
         end if;
-        insert into afterword.cursor
-        select version + 1, high, looked, pg_current_xact_id() from afterword.cursor order by version desc limit 1
-        returning version into tail;
+        tail := afterword.next_position();
         perform afterword.lock_lanes();
     end if;
 
@@ -91,23 +88,18 @@ begin
         loose := afterword.take_settled(wanted, before, false);
     else
         dead := afterword.lock_dead(wanted, before);
-        update afterword.parcel
+        update afterword.batch
         set dead_at = null, attempts = 0, expiries = 0, replayed = true, due_at = clock_timestamp(),
             status_code = null, error = null, cause = null
-        where id = any (array(select id from unnest(dead) where slot is not null));
+        where id = any (array(select id from unnest(dead) where key_partition is not null));
         get diagnostics in_place = row_count;
-        perform afterword.advance_lane(queue, slot, key, place) from unnest(dead) where slot is not null;
-        delete from afterword.parcel where id = any (array(select id from unnest(dead) where slot is null));
-        loose := array(select lower(seqs) from unnest(dead) where slot is null);
+        perform afterword.advance_lane(queue, key_partition, key, position) from unnest(dead) where key_partition is not null;
+        delete from afterword.batch where id = any (array(select id from unnest(dead) where key_partition is null));
+        loose := array(select lower(seqs) from unnest(dead) where key_partition is null);
     end if;
 
-    added := afterword.add_parcels(array(
-        select (queue, priority, slot, statement_timestamp(), statement_timestamp(), max(bytes), min(seq), max(seq),
-            array_agg(seq))::afterword.bundle
-        from afterword.sealable where seq = any (loose)
-        group by queue, priority, slot, afterword.block_start(seq)), tail);
-    update afterword.parcel set replayed = true
-    where id = any (array(select p.id from unnest(added) new_seqs, afterword.parcel_holding(lower(new_seqs)) p));
+    perform afterword.add_batches(
+        afterword.group_rows((select range_agg(int8range(seq, seq + 1)) from unnest(loose) seq), 'infinity'), tail, statement_timestamp(), true);
     perform afterword.announce();
     return in_place + cardinality(loose);
 end $$;
@@ -115,17 +107,17 @@ end $$;
 -- Returns the messages that it discarded.
 create function afterword.discard(wanted bigint[], before timestamptz) returns bigint[] language plpgsql as $$
 declare
-    dead afterword.parcel[];
+    dead afterword.batch[];
 begin
     if afterword.any_keyed(wanted) then
         perform afterword.lock_lanes();
         perform afterword.announce();
     end if;
     dead := afterword.lock_dead(wanted, before);
-    delete from afterword.parcel where id = any (array(select id from unnest(dead)));
+    delete from afterword.batch where id = any (array(select id from unnest(dead)));
     insert into afterword.receipt (settled_at, size, discarded, queue, seqs)
     select clock_timestamp(), 1, true, queue, seqs from unnest(dead);
-    perform afterword.advance_lane(queue, slot, key, place, clock_timestamp()) from unnest(dead) where slot is not null;
+    perform afterword.advance_lane(queue, key_partition, key, position, clock_timestamp()) from unnest(dead) where key_partition is not null;
     return array(select lower(seqs) from unnest(dead));
 end $$;
 
@@ -135,7 +127,7 @@ begin
     return query
     select afterword.stage(queue, payload, key => key, priority => priority, headers => headers::jsonb,
         content_type => coalesce(content_type, 'application/json'))
-    from (select * from afterword.log where seq = any (wanted) order by seq offset 0) original;
+    from (select * from afterword.retained where seq = any (wanted) order by seq offset 0) original;
 end $$;
 
 create function afterword.prune(wanted bigint[], before timestamptz) returns integer language plpgsql as $$
@@ -143,7 +135,9 @@ declare
     taken bigint[] := afterword.take_settled(wanted, before, true);
 begin
     delete from afterword.failure where seq = any (taken);
-    with gone as (delete from afterword.log where seq = any (taken) returning id, queue, dedupe_key)
+    with carried as (delete from afterword.log_carried where seq = any (taken) returning id, queue, dedupe_key),
+        in_segment as (delete from afterword.log where seq = any (taken) returning id, queue, dedupe_key),
+        gone as (select * from carried union all select * from in_segment)
     delete from afterword.dedupe where ctid = any (array(
         select d.ctid from gone, lateral (
             select ctid from afterword.dedupe where queue = gone.queue and key = dedupe_key and id = gone.id offset 0) d
@@ -151,7 +145,7 @@ begin
     return cardinality(taken);
 end $$;
 
--- Makes up to `most` parcels that wait for a time ready now, and returns how many messages that was. Like replay, it
+-- Makes up to `most` batches that wait for a time ready now, and returns how many messages that was. Like replay, it
 -- may return null, and must be first in its transaction.
 create function afterword.hasten(of_queue text, most integer, before timestamptz) returns bigint language plpgsql as $$
 declare
@@ -162,9 +156,9 @@ begin
     end if;
     perform afterword.lock_lanes();
     with changed as (
-        update afterword.parcel set ready_at = statement_timestamp(), due_at = least(due_at, statement_timestamp())
+        update afterword.batch set waiting = false, mixed = false, ready_at = statement_timestamp(), due_at = least(due_at, statement_timestamp())
         where id = any (array(
-            select id from afterword.parcel p
+            select id from afterword.batch p
             where (of_queue is null or queue = of_queue) and ready_at > statement_timestamp() and token is null
                 -- What has failed again since the start keeps its new backoff.
                 and not exists (select from afterword.failure where seq = lower(p.seqs) and failed_at > before)

@@ -1,31 +1,21 @@
--- The receipt that names this message, if one does.
-create function afterword.receipt_holding(seq bigint) returns setof afterword.receipt language sql stable as $$
-    select * from afterword.receipt where discarded = true and lower(seqs) = seq
-    union all
-    (select * from afterword.receipt
-     where discarded = false and lower(seqs) between afterword.block_start(seq) and seq and seqs @> seq
-     order by lower(seqs) desc)
-    limit 1
-$$;
-
 -- Each message, and the place that it is in.
 create view afterword.stored as
 select m.*, state.status,
     ((select count(*) from afterword.failure where seq = m.seq)
         + (state.status in ('completed', 'processing'))::integer)::integer as attempts,
-    last_failure.status_code, last_failure.error, p.dead_at, p.slot, p.place, coalesce(p.replayed, false) as replayed,
+    last_failure.status_code, last_failure.error, p.dead_at, p.key_partition, p.position, coalesce(p.replayed, false) as replayed,
     coalesce(p.attempts > 0, false) as retrying,
     case when p.token is not null and state.status = 'pending' then null -- its lease has run out
         when p.id is null then m.deliver_at else p.ready_at end as ready_at
-from afterword.log m
-left join lateral afterword.parcel_holding(m.seq) p on true
+from afterword.retained m
+left join lateral (select * from afterword.batches_holding(m.seq) limit 1) p on true
 cross join lateral (
     select case
         when p.dead_at is not null then 'failed'
         when p.token is not null and p.ready_at > statement_timestamp() then 'processing'
         when p.id is not null or m.seq > (select high from afterword.sealed_up_to())
             or (select range_agg(seqs) from afterword.gap) @> m.seq then 'pending'
-        when exists (select from afterword.receipt where discarded = true and lower(seqs) = m.seq) then 'discarded'
+        when exists (select from afterword.receipt where afterword.width(seqs) = 1 and discarded and lower(seqs) = m.seq) then 'discarded'
         else 'completed'
     end as status) state
 left join lateral (

@@ -1,98 +1,123 @@
--- Stores a message whose attempt failed as a parcel of one: due again after `wait`, or with none a dead letter.
-create function afterword.add_failed(piece afterword.parcel, member int8multirange, wait interval, skips_dead boolean)
+-- Settling records what became of leased messages. Every change is fenced by the claim's token.
+
+-- Stores a message whose attempt failed as a batch of one: due again after `wait`, or with no wait a dead letter.
+create function afterword.add_failed(failed afterword.batch, member int8multirange, wait interval, skips_dead boolean)
 returns void language plpgsql as $$
 begin
-    piece.token := null;
-    piece.expiries := 0;
-    piece.ready_at := clock_timestamp() + wait;
+    failed.token := null;
+    failed.expiries := 0;
+    failed.ready_at := clock_timestamp() + wait;
+    failed.waiting := true;
+    failed.mixed := false;
     if wait is null then
-        piece.dead_at := clock_timestamp();
-        piece.cause := coalesce(piece.status_code::text, left(split_part(piece.error, ':', 1), 100));
+        failed.dead_at := clock_timestamp();
+        failed.cause := coalesce(failed.status_code::text, left(split_part(failed.error, ':', 1), 100));
         if skips_dead then
-            piece.slot := null;
-            piece.key := null;
-            piece.place := null;
+            failed.key_partition := null;
+            failed.key := null;
+            failed.position := null;
         end if;
     end if;
-    perform afterword.add_piece(piece, member, afterword.new_id());
-    insert into afterword.failure
-    values (lower(member), clock_timestamp(), piece.attempts, piece.status_code, piece.error);
+    perform afterword.add_like(failed, member, afterword.new_id());
+    insert into afterword.failure (seq, queue, failed_at, attempt, status_code, error)
+    values (lower(member), failed.queue, clock_timestamp(), failed.attempts, failed.status_code, failed.error);
 end $$;
 
--- Moves some messages of a claimed parcel into a parcel of their own. `key` parks them in that key's lane.
+-- Some messages of a leased batch that were not delivered. `key` parks them in that key's lane. The kinds are:
+--   failed     spent an attempt, and come back after `wait_ms` or are a dead letter
+--   postponed  spent nothing, and go behind the other due messages
+--   returned   were never started, and get their old place back
+--   kept       are still in flight, and stay under the same lease as the batch `id`
+--   cancelled  were withdrawn by a business transaction
 create type afterword.move as (
     kind text, seqs int8multirange, key text, id uuid, wait_ms bigint, status_code integer, error text,
     skips_dead boolean);
 
--- Records what became of claimed messages, and returns the parcels that the claim no longer holds. A parcel in
--- `finished` was sent whole. Applying the same changes twice does no harm, so a call with no answer can be repeated.
+-- Takes the `leaving` messages out of a leased batch: those `sent` into a receipt, and the others as the moves say.
+create function afterword.settle_part(b afterword.batch, sent int8multirange, leaving int8multirange, moves json)
+returns void language plpgsql as $$
+declare
+    move afterword.move;
+    part afterword.batch;
+    returned_to text[] := '{}';
+begin
+    if not isempty(sent) then
+        insert into afterword.receipt (settled_at, queue, seqs, size)
+        values (clock_timestamp(), b.queue, sent, afterword.size_of(sent));
+    end if;
+    for move in select * from json_populate_recordset(null::afterword.move, moves) loop
+        -- A message may have been erased while it was leased.
+        move.seqs := move.seqs * b.seqs;
+        continue when isempty(move.seqs);
+        part := b;
+        part.key := case when b.key_partition is not null then coalesce(move.key, b.key) end;
+        case move.kind
+        when 'failed' then
+            part.attempts := b.attempts + 1;
+            part.status_code := move.status_code;
+            part.error := move.error;
+            perform afterword.add_failed(part, move.seqs, move.wait_ms * interval '1 ms', move.skips_dead);
+            continue;
+        when 'cancelled' then
+            insert into afterword.receipt (settled_at, queue, seqs, size, discarded, cancelled)
+            values (clock_timestamp(), b.queue, move.seqs, afterword.size_of(move.seqs), true, true);
+            continue;
+        when 'postponed' then
+            part.token := null;
+            part.waiting := move.wait_ms is not null;
+            part.ready_at := clock_timestamp() + coalesce(move.wait_ms, 0) * interval '1 ms';
+        when 'returned' then
+            part.token := null;
+            part.waiting := false;
+            part.ready_at := case when b.key_partition is null then b.due_at end;
+            returned_to := returned_to || part.key;
+            if move.key is null then
+                perform afterword.announce();
+            end if;
+        when 'kept' then
+            null;
+        end case;
+        perform afterword.add_like(part, move.seqs, coalesce(move.id, afterword.new_id()));
+    end loop;
+    perform afterword.shrink(b, b.seqs - leaving);
+    if b.key_partition is not null then
+        perform afterword.advance_lane(b.queue, b.key_partition, lane, b.position) from unnest(returned_to) lane;
+    end if;
+end $$;
+
+-- Records outcomes, and returns the changed batches that their claim no longer holds. A batch in `finished` was
+-- delivered whole. Applying the same changes twice does no harm, so a call that got no answer can be repeated.
 create function afterword.settle(finished uuid[], tokens uuid[], changes json, in_lanes boolean)
 returns setof uuid language plpgsql as $$
 declare
     change record;
-    move afterword.move;
-    p afterword.parcel;
-    piece afterword.parcel;
-    waiting_lanes text[];
-    emptied afterword.parcel[];
-    handed_back boolean := false;
+    b afterword.batch;
+    emptied afterword.batch[];
 begin
     if in_lanes then
         perform afterword.lock_lanes();
     end if;
 
     with sent as (
-        delete from afterword.parcel d using unnest(finished, tokens) as f (id, token)
+        delete from afterword.batch d using unnest(finished, tokens) as f (id, token)
         where d.id = f.id and d.token = f.token returning d.*
     ), receipts as (
         insert into afterword.receipt (settled_at, queue, seqs, size) select clock_timestamp(), queue, seqs, size from sent
     )
-    select array_agg(sent::afterword.parcel) into emptied from sent where slot is not null;
+    select array_agg(sent::afterword.batch) into emptied from sent where key_partition is not null;
     if emptied is not null then
-        perform afterword.advance_lane(queue, slot, key, place) from unnest(emptied);
+        perform afterword.advance_lane(queue, key_partition, key, position) from unnest(emptied);
     end if;
 
     for change in
-        select * from json_to_recordset(changes) as (id uuid, token uuid, sent int8multirange, leaving int8multirange, moves json)
+        select * from json_to_recordset(changes)
+            as (id uuid, token uuid, sent int8multirange, leaving int8multirange, moves json)
     loop
-        select * into p from afterword.parcel where id = change.id and token = change.token for update;
+        select * into b from afterword.batch where id = change.id and token = change.token for update;
         if not found then
             return next change.id;
-            continue;
-        end if;
-        continue when not p.seqs @> change.leaving;
-        if not isempty(change.sent) then
-            insert into afterword.receipt (settled_at, queue, seqs, size)
-            values (clock_timestamp(), p.queue, change.sent, afterword.size_of(change.sent));
-        end if;
-        waiting_lanes := '{}';
-        for move in select * from json_populate_recordset(null::afterword.move, change.moves) loop
-            piece := p;
-            piece.key := coalesce(move.key, p.key);
-            if move.kind = 'failed' then
-                piece.attempts := p.attempts + 1;
-                piece.status_code := move.status_code;
-                piece.error := move.error;
-                perform afterword.add_failed(piece, move.seqs, move.wait_ms * interval '1 ms', move.skips_dead);
-                continue;
-            elsif move.kind = 'postponed' then
-                piece.token := null;
-                piece.ready_at := clock_timestamp();
-            elsif move.kind = 'returned' then
-                piece.token := null;
-                piece.ready_at := case when p.slot is null then p.due_at end;
-                waiting_lanes := waiting_lanes || piece.key;
-                handed_back := handed_back or move.key is null;
-            end if;
-            -- What is 'kept' stays under this claim's token and lease.
-            perform afterword.add_piece(piece, move.seqs, coalesce(move.id, afterword.new_id()));
-        end loop;
-        perform afterword.shrink(p, p.seqs - change.leaving);
-        if p.slot is not null then
-            perform afterword.advance_lane(p.queue, p.slot, lane, p.place) from unnest(waiting_lanes) lane;
+        elsif not isempty(b.seqs * change.leaving) then
+            perform afterword.settle_part(b, b.seqs * change.sent, change.leaving, change.moves);
         end if;
     end loop;
-    if handed_back then
-        perform afterword.announce();
-    end if;
 end $$;

@@ -1,20 +1,25 @@
+-- Staging appends a row to the log, in the caller's transaction. Java inserts the row itself where its role may, and
+-- keeps the same rules: see LogStaging.
+
 -- A UUIDv7: the time in milliseconds over the first 48 bits of a random UUID, and version 4 turned into 7.
 create or replace function afterword.new_id() returns uuid language sql volatile
 return encode(set_bit(set_bit(overlay(uuid_send(gen_random_uuid())
     placing substr(int8send((date_part('epoch', clock_timestamp()) * 1000)::bigint), 3) from 1 for 6), 52, 1), 53, 1),
     'hex')::uuid;
 
-create or replace function afterword.sealed_up_to() returns table (high bigint) language sql stable as $$
-    select coalesce((select high from afterword.cursor order by version desc limit 1), 0)
-$$;
+-- What a writer must do before it draws a number. It takes its transaction id first, because the rule for gaps
+-- depends on that. And it checks that the sequence was not reset, because no relay looks below the cursor.
+create view afterword.writer as
+select pg_current_xact_id() is not null and pg_sequence_last_value('afterword.log_seq') >= high as may_draw
+from afterword.sealed_up_to();
 
 -- Moves the sequence past every number in use, as after a reset or an upgrade by logical replication.
 create or replace function afterword.repair_sequence() returns void language plpgsql as $$
 declare
     used bigint;
 begin
-    perform pg_advisory_xact_lock('afterword.log_seq'::regclass::oid::integer, 0);
-    select greatest(high, (select max(seq) from afterword.log)) into used from afterword.sealed_up_to();
+    perform pg_advisory_xact_lock(afterword.lock_id('sequence'));
+    select greatest(high, (select max(seq) from afterword.retained)) into used from afterword.sealed_up_to();
     perform setval('afterword.log_seq', used) from afterword.log_seq where last_value - (not is_called)::integer < used;
     -- Rolling this block back lets the lock go at once, and does not undo setval.
     raise sqlstate 'AW000';
@@ -22,25 +27,23 @@ exception when sqlstate 'AW000' then
     return;
 end $$;
 
-create or replace function afterword.options_problem(
-    key text, dedupe_key text, priority integer, deliver_at timestamptz, content_type text, headers jsonb)
-returns text language plpgsql stable as $$
+-- Comes before a writer draws numbers. Later ones are higher still, so one look at the sequence covers them all.
+create or replace function afterword.begin_batch() returns void language plpgsql as $$
 begin
-    return case
-        when length(key) not between 1 and 500 then 'The key must have 1 to 500 characters'
-        when length(dedupe_key) not between 1 and 500 then 'The dedupe key must have 1 to 500 characters'
-        when key is not null and (priority <> 0 or deliver_at is not null)
-            then 'A key cannot go with a priority or a delay: a key''s messages are sent in staging order'
-        when deliver_at not between now() - interval '101 years' and now() + interval '101 years'
-            then 'The delivery time is past the limit of 100 years'
-        when content_type !~ '^[!-~]+/[ -~]+$' or length(content_type) > 200
-            then 'The content type is not valid: write one such as application/pdf'
-        when jsonb_typeof(headers) <> 'object' then 'The headers must be a JSON object of strings'
-        when headers is not null then afterword.headers_problem(headers)
-    end;
+    if (select may_draw from afterword.writer) is not true then
+        perform afterword.repair_sequence();
+    end if;
 end $$;
 
-create or replace function afterword.headers_problem(headers jsonb) returns text language plpgsql immutable as $$
+create function afterword.name_problem(kind text, name text) returns text language sql stable
+return case
+    when name is null then 'The ' || kind || ' is null'
+    when name collate "C" !~ '^(?:[A-Za-z0-9_.:/@{}$+-]|, ?[A-Za-z0-9_])+$' or octet_length(name) > 200
+        then 'The ' || kind || ' ' || to_json(left(name, 80))
+            || ' is not valid: use 1 to 200 letters, digits and . _ - : / @ { } $ + ,'
+end;
+
+create function afterword.headers_problem(headers jsonb) returns text language plpgsql immutable as $$
 begin
     return (
         select case
@@ -54,26 +57,40 @@ begin
         end from jsonb_each(headers));
 end $$;
 
--- Why this message cannot be staged, if it cannot. Kept small, as it is inlined and set up in every transaction.
-create or replace function afterword.message_problem(
-    queue text, payload bytea, key text, dedupe_key text, priority integer, deliver_at timestamptz,
-    content_type text, headers jsonb)
+-- Why this message cannot be staged, if it cannot.
+create function afterword.message_problem(
+    queue text, topic text, payload bytea, key text, dedupe_key text, priority integer, deliver_at timestamptz,
+    content_type text, headers jsonb, tenant text, replace_key text)
 returns text language sql stable
-return case
-    when queue is null then 'The queue name is null'
-    when queue collate "C" !~ '^[A-Za-z0-9_.:/@{}-]+$' or octet_length(queue) > 200
-        then 'The queue name ' || to_json(left(queue, 80))
-            || ' is not valid: use 1 to 200 letters, digits and . _ - : / @ { }'
-    when payload is null then 'The payload is null'
-    when priority is null then 'The priority is null'
-    when octet_length(payload) > 8388608 then 'The payload is over the limit of 8 MiB (8388608 bytes)'
-    when content_type is null and convert_from(payload, 'UTF8')::json is null then 'The cast raises its own error'
-    when num_nonnulls(key, dedupe_key, deliver_at, content_type, headers) > 0
-        then afterword.options_problem(key, dedupe_key, priority, deliver_at, content_type, headers)
-end;
+return coalesce(
+    case when topic is null then afterword.name_problem('queue name', queue)
+        when queue is null then afterword.name_problem('topic', topic)
+        else 'A message has a queue or a topic, and not both' end,
+    case
+        when payload is null then 'The payload is null'
+        when octet_length(payload) > 8388608 then 'The payload is over the limit of 8 MiB (8388608 bytes)'
+        when content_type is null and convert_from(payload, 'UTF8')::json is null then 'The cast raises its own error'
+        when length(key) not between 1 and 500 then 'The key must have 1 to 500 characters'
+        when length(dedupe_key) not between 1 and 500 then 'The dedupe key must have 1 to 500 characters'
+        when length(replace_key) not between 1 and 500 then 'The replace key must have 1 to 500 characters'
+        when length(tenant) not between 1 and 200 then 'The tenant must have 1 to 200 characters'
+        when key is not null and (priority <> 0 or deliver_at is not null)
+            then 'A key cannot go with a priority or a delay: a key''s messages are sent in staging order'
+        when deliver_at not between now() - interval '101 years' and now() + interval '101 years'
+            then 'The delivery time is past the limit of 100 years'
+        when content_type !~ '^[!-~]+/[ -~]+$' or length(content_type) > 200
+            then 'The content type is not valid: write one such as application/pdf'
+        when jsonb_typeof(headers) <> 'object' then 'The headers must be a JSON object of strings'
+        when headers is not null then afterword.headers_problem(headers)
+    end);
+
+-- What a message's dedupe key and replace key are filed under. No staged queue's name begins like this.
+create function afterword.key_scope(queue text, topic text) returns text language sql immutable
+return coalesce(queue, 'topic ' || topic);
 
 -- The id that holds this dedupe key: the candidate, unless an earlier message has it.
-create or replace function afterword.reserve(queue_name text, dedupe_key text, candidate uuid) returns uuid language plpgsql as $$
+create or replace function afterword.reserve(queue_name text, dedupe_key text, candidate uuid) returns uuid
+language plpgsql as $$
 declare
     holder uuid;
 begin
@@ -88,103 +105,127 @@ begin
     return holder;
 end $$;
 
+-- Stages one message and returns its id. `topic` is for publish, and `message_id` for Java, which makes its own ids.
 create or replace function afterword.stage(
     queue text, payload anycompatible, key text default null, dedupe_key text default null,
     priority integer default 0, deliver_at timestamptz default null, headers jsonb default null,
-    content_type text default null)
+    content_type text default null, tenant text default null, replace_key text default null,
+    keep_due boolean default false, topic text default null, message_id uuid default null)
 returns uuid language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
 declare
-    id uuid := afterword.new_id();
+    candidate uuid := coalesce(message_id, afterword.new_id());
     bytes bytea;
     problem text;
     holder uuid;
-    -- Before the number is drawn: the rule for gaps depends on it.
-    writer xid8 := pg_current_xact_id();
 begin
     if pg_typeof(payload) = 'bytea'::regtype then
         bytes := payload;
-        content_type := nullif(coalesce(content_type, 'application/octet-stream'), 'application/json');
+        content_type := coalesce(content_type, 'application/octet-stream');
     else
-        bytes := convert_to(payload::text, 'UTF8');
-        content_type := nullif(content_type, 'application/json');
+        -- A cast could be a function of the caller's, which would run with the owner's rights. concat uses the type's
+        -- output function instead, which differs from a cast only for a boolean.
+        bytes := convert_to(case when pg_typeof(payload) = 'boolean'::regtype and payload is not null
+            then concat(payload)::boolean::text when num_nulls(payload) = 0 then concat(payload) end, 'UTF8');
     end if;
-    problem := afterword.message_problem(queue, bytes, key, dedupe_key, priority, deliver_at, content_type, headers);
+    content_type := nullif(content_type, 'application/json');
+    problem := afterword.message_problem(
+        queue, topic, bytes, key, dedupe_key, priority, deliver_at, content_type, headers, tenant, replace_key);
     if problem is not null then
         raise invalid_parameter_value using message = problem;
     end if;
     if dedupe_key is not null then
-        holder := afterword.reserve(queue, dedupe_key, id);
-        if holder <> id then
+        holder := afterword.reserve(afterword.key_scope(queue, topic), dedupe_key, candidate);
+        if holder <> candidate then
             return holder;
         end if;
     end if;
-    loop
-        -- The statement's snapshot is older than the draw, so only a reset sequence gives a number under the cursor.
+    for repaired in 0..1 loop
         insert into afterword.log
-        select seq, clock_timestamp(), id, deliver_at, priority, true, queue, key, dedupe_key, content_type, headers,
-            bytes
-        from (select nextval('afterword.log_seq') as seq) drawn, afterword.sealed_up_to()
-        where seq > high;
-        if found then
-            return id;
-        end if;
+        select nextval('afterword.log_seq'), clock_timestamp(), candidate, deliver_at, coalesce(priority, 0), true,
+            queue, key, dedupe_key, content_type, headers, bytes, topic, tenant, replace_key
+        from afterword.writer where may_draw or repaired = 1;
+        exit when found;
         perform afterword.repair_sequence();
     end loop;
+    if replace_key is not null then
+        perform afterword.replace_earlier(
+            afterword.key_scope(queue, topic), replace_key, currval('afterword.log_seq'), keep_due);
+    end if;
+    return candidate;
 end $$;
 
--- Comes before a batch draws its numbers. Later ones are higher still, so one look at the sequence covers them all.
-create or replace function afterword.begin_batch() returns void language plpgsql as $$
-begin
-    perform pg_current_xact_id();
-    if (select last_value - (not is_called)::integer < high from afterword.log_seq, afterword.sealed_up_to()) then
-        perform afterword.repair_sequence();
-    end if;
-end $$;
+-- Stages one message for every subscriber of a topic. It has the caller's rights, so whoever may stage may publish.
+create or replace function afterword.publish(
+    topic text, payload anycompatible, key text default null, dedupe_key text default null,
+    priority integer default 0, deliver_at timestamptz default null, headers jsonb default null,
+    content_type text default null, tenant text default null, replace_key text default null,
+    keep_due boolean default false)
+returns uuid language sql as $$
+    select afterword.stage(null, payload, key, dedupe_key, priority, deliver_at, headers, content_type, tenant,
+        replace_key, keep_due, coalesce(topic, ''))
+$$;
 
 -- Stages one message for each element, in order, and returns their ids. A null array stands for all nulls.
 create or replace function afterword.stage_many(
     queues text[], payloads bytea[], keys text[] default null, dedupe_keys text[] default null,
     priorities integer[] default null, deliver_ats timestamptz[] default null, all_headers jsonb[] default null,
-    content_types text[] default null)
+    content_types text[] default null, tenants text[] default null, replace_keys text[] default null,
+    keep_dues boolean[] default null, topics text[] default null, message_ids uuid[] default null)
 returns uuid[] language plpgsql security definer
 set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
     candidates uuid[];
     ids uuid[];
     problem text;
-    repeatable record;
+    item record;
 begin
     -- Whoever may call stage may call this, so that an application needs one grant.
     if not has_function_privilege(
             coalesce(nullif(current_setting('role'), 'none'), session_user), 'afterword.stage'::regproc, 'execute') then
         raise insufficient_privilege using message = 'permission denied for function stage';
     end if;
-    select array_agg(afterword.new_id()), min(afterword.message_problem(
-        queue, payload, key, dedupe_key, coalesce(priority, 0), deliver_at, nullif(type, 'application/json'), headers))
+    select array_agg(coalesce(id, afterword.new_id())), min(afterword.message_problem(queue, topic, payload, key,
+        dedupe_key, priority, deliver_at, nullif(type, 'application/json'), headers, tenant, replace_key))
     into candidates, problem
-    from unnest(queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
-        as m (queue, payload, key, dedupe_key, priority, deliver_at, headers, type);
+    from unnest(message_ids, queues, topics, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers,
+            content_types, tenants, replace_keys)
+        as m (id, queue, topic, payload, key, dedupe_key, priority, deliver_at, headers, type, tenant, replace_key);
     if problem is not null then
         raise invalid_parameter_value using message = problem;
     end if;
 
     ids := candidates;
-    -- In one order for all writers, or two batches could deadlock.
-    for repeatable in
-        select * from unnest(queues, dedupe_keys, candidates) with ordinality as m (queue, key, id, n)
-        where key is not null order by queue collate "C", key collate "C", n
+    -- Keys are taken in one order by all writers, here and below, or two calls could deadlock.
+    for item in
+        select afterword.key_scope(queue, topic) collate "C" as scope, key collate "C", id, n
+        from unnest(queues, topics, dedupe_keys, candidates) with ordinality as m (queue, topic, key, id, n)
+        where key is not null order by 1, 2, n
     loop
-        ids[repeatable.n] := afterword.reserve(repeatable.queue, repeatable.key, repeatable.id);
+        ids[item.n] := afterword.reserve(item.scope, item.key, item.id);
     end loop;
 
     perform afterword.begin_batch();
     -- A message whose id is not its candidate is a repeat.
-    insert into afterword.log
-    select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0),
-        row_number() over (order by n) = 1, queue, key, dedupe_key, nullif(type, 'application/json'), headers, payload
-    from unnest(ids, candidates, queues, payloads, keys, dedupe_keys, priorities, deliver_ats, all_headers, content_types)
-        with ordinality as m (id, candidate, queue, payload, key, dedupe_key, priority, deliver_at, headers, type, n)
-    where id = candidate
-    order by n;
+    for item in
+        with staged as (
+            insert into afterword.log
+            select nextval('afterword.log_seq'), clock_timestamp(), id, deliver_at, coalesce(priority, 0),
+                row_number() over (order by n) = 1, queue, key, dedupe_key, nullif(type, 'application/json'), headers,
+                payload, topic, tenant, replace_key
+            from unnest(ids, candidates, queues, topics, payloads, keys, dedupe_keys, priorities, deliver_ats,
+                    all_headers, content_types, tenants, replace_keys)
+                with ordinality as m (id, candidate, queue, topic, payload, key, dedupe_key, priority, deliver_at,
+                    headers, type, tenant, replace_key, n)
+            where id = candidate
+            order by n
+            returning seq, id, afterword.key_scope(queue, topic) as scope, replace_key
+        ), keeping as (
+            select id from unnest(candidates, keep_dues) as m (id, keep_due) where keep_due
+        )
+        select scope, replace_key, seq, id in (select id from keeping) as keep_due
+        from staged where replace_key is not null order by scope, replace_key, seq
+    loop
+        perform afterword.replace_earlier(item.scope, item.replace_key, item.seq, item.keep_due);
+    end loop;
     return coalesce(ids, '{}');
 end $$;
