@@ -149,9 +149,8 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    HealthReport.Source afterwordHealthReports(
-            Admin admin, OutboxRelay relay, Outboxes outboxes, Transactions transactions) {
-        return new HealthReport.Source(admin, relay, outboxes, transactions);
+    HealthReport.Source afterwordHealthReports(Admins admins, OutboxRelay relay, Transactions transactions) {
+        return new HealthReport.Source(admins, relay, transactions);
     }
 
     // A producer need not have the destinations' modules, nor reach their servers.
@@ -166,8 +165,13 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    Monitors afterwordMonitors(AfterwordProperties properties, Admin admin, OutboxRelay relay) {
-        return new Monitors(properties.config(), admin, relay);
+    Admins afterwordAdmins(Outboxes outboxes, Admin admin) {
+        return Admins.of(outboxes, admin);
+    }
+
+    @Bean
+    Monitors afterwordMonitors(AfterwordProperties properties, Admins admins, OutboxRelay relay) {
+        return new Monitors(properties.config(), admins, relay);
     }
 
     @Bean

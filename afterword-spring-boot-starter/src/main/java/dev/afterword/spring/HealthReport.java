@@ -19,16 +19,18 @@ record HealthReport(String status, Map<String, Object> details) {
     private static final List<String> BEST_FIRST = List.of("UP", "UNKNOWN", "DOWN");
 
     /** Reports on the first outbox, with any others and the messages that were staged too late among its details. */
-    record Source(Admin admin, OutboxRelay relay, Outboxes outboxes, Transactions transactions)
-            implements Supplier<HealthReport> {
+    record Source(Admins admins, OutboxRelay relay, Transactions transactions) implements Supplier<HealthReport> {
         @Override
         public HealthReport get() {
-            HealthReport report = of(admin, relay.health(outboxes.first().name()));
+            var reports = new LinkedHashMap<String, HealthReport>();
+            admins.byOutbox().forEach((name, admin) -> reports.put(name, of(admin, relay.health(name))));
+            var rest = reports.entrySet().iterator();
+            HealthReport report = rest.next().getValue();
             var others = new LinkedHashMap<String, Object>();
-            for (String name : outboxes.names().subList(1, outboxes.names().size())) {
-                HealthReport other = of(outboxes.get(name).admin(), relay.health(name));
-                others.put(name, other.details());
-                report = report.noBetterThan(other.status());
+            while (rest.hasNext()) {
+                var other = rest.next();
+                others.put(other.getKey(), other.getValue().details());
+                report = report.noBetterThan(other.getValue().status());
             }
             if (!others.isEmpty()) {
                 report.details().put("outboxes", others);

@@ -20,14 +20,14 @@ final class Monitors implements SmartLifecycle {
     private static final String DASHBOARD = "dev.afterword.dashboard.Dashboard";
 
     private final RelayConfig config;
-    private final Admin admin;
+    private final Admins admins;
     private final OutboxRelay relay;
     private final Deque<Runnable> stops = new ArrayDeque<>();
     private volatile boolean running;
 
-    Monitors(RelayConfig config, Admin admin, OutboxRelay relay) {
+    Monitors(RelayConfig config, Admins admins, OutboxRelay relay) {
         this.config = config;
-        this.admin = admin;
+        this.admins = admins;
         this.relay = relay;
         if ((config.http() != null || config.alerts() != null)
                 && !ClassUtils.isPresent(DASHBOARD, Monitors.class.getClassLoader())) {
@@ -41,10 +41,11 @@ final class Monitors implements SmartLifecycle {
     public synchronized void start() {
         running = true;
         if (config.http() != null) {
-            stops.push(Starts.dashboard(config.http(), admin, relay));
+            stops.push(Starts.dashboard(config.http(), admins.first(), relay));
         }
-        if (config.alerts() != null) {
-            stops.push(Starts.alerts(config.alerts(), admin));
+        AlertsConfig alerts = config.alerts();
+        if (alerts != null) {
+            admins.byOutbox().values().forEach(admin -> stops.push(Starts.alerts(alerts, admin)));
         }
     }
 

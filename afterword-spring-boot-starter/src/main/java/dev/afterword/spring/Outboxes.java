@@ -59,7 +59,7 @@ public final class Outboxes {
         }
     }
 
-    /** The names of the outboxes. The first is the one that the dashboard, the meters and the schedules use. */
+    /** The names of the outboxes. The first is the one that the dashboard, capture and the schedules use. */
     public List<String> names() {
         return databases.stream().map(Database::name).toList();
     }

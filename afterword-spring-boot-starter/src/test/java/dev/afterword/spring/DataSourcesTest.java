@@ -9,6 +9,7 @@ import dev.afterword.Propagator;
 import dev.afterword.spring.Apps.Paid;
 import dev.afterword.test.OutboxKit;
 import dev.afterword.testsupport.TestDatabase;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -146,6 +147,9 @@ class DataSourcesTest {
         await().untilAsserted(() ->
                 assertThat(other.column("select id from orders order by id")).containsExactly(2L, 4L));
         assertThat(Apps.health(app)).startsWith("UP").contains("billing={relay=running");
+        assertThat(app.getBean(MeterRegistry.class).get("afterword.store.up").gauges())
+                .extracting(gauge -> gauge.getId().getTag("outbox") + " " + gauge.value())
+                .containsExactlyInAnyOrder("shop 1.0", "billing 1.0");
     }
 
     @Test
