@@ -20,7 +20,7 @@ record StoredTimes(KitSchema schema) {
                           string_agg(format('%1$I = %1$I - ?::interval', attname), ', '))
             from pg_attribute join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace
             where atttypid in ('timestamptz'::regtype, 'timestamp'::regtype) and attgenerated = ''
-              and relkind in ('r', 'p') and not relispartition and (nspname = ? or c.oid = to_regclass(?))
+              and relkind in ('r', 'p') and not relispartition and (nspname = ? or c.oid = to_regclass(nullif(?, '')))
             group by attrelid
             """;
     private static final String NEXT_DUE = """
@@ -41,7 +41,12 @@ record StoredTimes(KitSchema schema) {
         // Rounded up, so that what is due after exactly this span has become due.
         String interval = "'%d.%06d seconds'"
                 .formatted(span.plusNanos(999).toSeconds(), span.plusNanos(999).toNanosPart() / 1000);
-        List<String> updates = database().run(UPDATES, row -> row.getString(1), schema.name(), schema.ownTable());
+        List<String> updates = database()
+                .run(
+                        UPDATES,
+                        row -> row.getString(1),
+                        schema.name(),
+                        schema.ownTable() == null ? "" : schema.ownTable());
         database().run(String.join(";", updates).replace("?::interval", interval + "::interval"), row -> true);
     }
 
