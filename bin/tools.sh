@@ -32,6 +32,7 @@ provide_test_tools() {
   provide_brokers
   PATH=$PATH:/usr/sbin
   from_debian pgbouncer pgbouncer
+  from_debian nginx nginx-light
   from_debian openssl openssl
   from_debian chromium chromium fonts-dejavu-core
   from_debian chromedriver chromium-driver

@@ -2,8 +2,8 @@
 @param String title
 @param String text
 @param boolean outage
-@template.layout(request = request, title = title, content = @`
-    <section class="card stack narrow">
+@template.layout(request = request, title = title, refreshSeconds = outage && request.reads() ? 3 : 0, content = @`
+    <section id="error" class="card stack narrow" data-region>
         <h1>${title}</h1>
         <p id="problem" class="notice ${outage ? "bad" : "warn"}">${text}</p>
         @if(outage)
@@ -12,9 +12,9 @@
         @endif
         <p>
             @if(outage && request.reads())
-                <a class="button" href="${request.here()}">Try again</a>
+                This page keeps trying, and comes back by itself.
             @else
-                <a class="button" href="/">Go to the overview</a>
+                <a class="button" href="${request.link("/")}">Go to the overview</a>
             @endif
         </p>
     </section>

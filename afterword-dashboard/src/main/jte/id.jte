@@ -1,2 +1,3 @@
+@param Request request
 @param java.util.UUID id
-<a class="id" href="/messages/${id.toString()}">${id.toString()}</a>
+<a class="id" href="${request.link("/messages/" + id)}">${id.toString()}</a>

@@ -2,36 +2,42 @@
 @param Request request
 @param String title
 @param String tab = ""
+@param int refreshSeconds = 0
 @param Content content
 <!doctype html>
 <html lang="en">
 <head>
-    @template.head(title = title)
-    <meta name="htmx-config" content='{"allowEval":false,"includeIndicatorStyles":false,"historyEnabled":false,"responseHandling":[{"code":"200","swap":true},{"code":"...","swap":false,"error":true}]}'>
-    <link rel="stylesheet" href="/assets/uplot.css">
-    <script src="/assets/htmx.js" defer></script>
-    <script src="/assets/uplot.js" defer></script>
-    <script src="/assets/dashboard.js" defer></script>
+    @template.head(request = request, title = title)
+    <link rel="stylesheet" href="${request.link("/assets/uplot.css")}">
+    <script src="${request.link("/assets/uplot.js")}" defer></script>
+    <script src="${request.link("/assets/dashboard.js")}" defer></script>
+    <script src="${request.link("/assets/refresh.js")}" defer></script>
 </head>
 <body>
 <a class="skip" href="#main">Skip to the content</a>
 <header>
-    <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Afterword</a>
+    <a class="brand" href="${request.link("/")}"><img src="${request.link("/assets/icon.svg")}" alt="" width="22" height="22">Afterword</a>
     <nav aria-label="Pages">
-        <a href="/" aria-current="${tab.equals("overview") ? "page" : null}">Overview</a>
-        <a href="/dead" aria-current="${tab.equals("dead") ? "page" : null}">Dead letters</a>
-        <a href="/activity" aria-current="${tab.equals("activity") ? "page" : null}">Activity</a>
+        <a href="${request.link("/")}" aria-current="${tab.equals("overview") ? "page" : null}">Overview</a>
+        <a href="${request.link("/messages")}" aria-current="${tab.equals("messages") ? "page" : null}">Messages</a>
+        <a href="${request.link("/dead")}" aria-current="${tab.equals("dead") ? "page" : null}">Dead letters</a>
+        <a href="${request.link("/activity")}" aria-current="${tab.equals("activity") ? "page" : null}">Activity</a>
     </nav>
-    <form action="/messages" role="search">
-        <input type="search" name="q" placeholder="Find a message by id or key" aria-label="Message id or key" required>
+    <form action="${request.link("/messages")}" role="search">
+        <input type="search" name="q" placeholder="Find an id, key, tenant or any text" aria-label="Search messages" required>
     </form>
-    <form action="/sign-out" method="post">
+    <form action="${request.link("/sign-out")}" method="post">
         <input type="hidden" name="csrf" value="${request.csrf()}">
         <button class="quiet">Sign out</button>
     </form>
 </header>
-<main id="main">
+<main id="main" data-refresh="${refreshSeconds}">
     <p id="stale" class="notice bad" role="alert" hidden></p>
+    @if(Confirmation.textFor(request) != null)
+        <p id="did" class="notice good" role="status">${Confirmation.textFor(request)}</p>
+    @endif
+    <%-- A page with no CSRF token may be shown to someone who has not been admitted. --%>
+    <div id="running" class="notices" data-region>@for(var task : request.tasks().running())@if(!request.csrf().isEmpty() && !task.path.equals(request.path()))<p class="notice warn">${task.change.verb} is running, with ${Formats.number(task.done)} done. <a href="${request.link(task.path)}">Watch or stop it</a></p>@endif@endfor</div>
     ${content}
 </main>
 <footer>Times are in UTC, by the database's clock.</footer>

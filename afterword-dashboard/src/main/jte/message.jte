@@ -6,27 +6,27 @@
     !{var message = details.message();}
     !{boolean dead = message.status() == StoredMessage.State.FAILED;}
     !{boolean sent = message.status() == StoredMessage.State.COMPLETED;}
-    <form class="bar" action="/confirm">
-        <h1><span class="id">${message.id().toString()}</span> @template.state(state = message.status())</h1>
-        <input type="hidden" name="id" value="${message.id().toString()}">
-        @if(sent)<input type="hidden" name="sent" value="1">@endif
+    !{boolean jobFailed = details.job().failure() != null;}
+    <div class="bar">
+        <h1><span class="id">${message.id().toString()}</span> @template.state(message = message, job = details.job())</h1>
+        !{String confirm = Formats.withQuery("/confirm", "row", Selections.row(message.queue(), message.id()), "back", request.here());}
         @if(dead || sent)
-            <button class="${dead ? "primary" : null}" name="deed" value="replay">Replay…</button>
-            <button name="deed" value="copy">Replay as new…</button>
+            <a class="button ${dead || jobFailed ? "primary" : ""}" href="${request.link(confirm, "change", "replay", "kind", dead ? "dead" : jobFailed ? "failed_jobs" : "sent")}">Replay…</a>
+            <a class="button" href="${request.link(confirm, "change", "copy", "kind", dead ? "dead" : "sent")}">Replay as new…</a>
         @endif
-        @if(dead)<button name="deed" value="discard">Discard…</button>@endif
-    </form>
-    <p id="why" class="notice ${dead ? "bad" : sent ? "good" : "warn"}">${details.why()}</p>
+        @if(dead || jobFailed)<a class="button" href="${request.link(confirm, "change", "discard", "kind", dead ? "dead" : "failed_jobs")}">Discard…</a>@endif
+    </div>
+    <p id="why" class="notice ${dead || jobFailed ? "bad" : sent && details.job().unknown() == null ? "good" : "warn"}">${details.why()}</p>
     <dl class="card facts">
         <div><dt>Queue</dt><dd>${message.queue()}</dd></div>
         @if(message.key() != null)
-            <div><dt>Key</dt><dd><a href="${Formats.link("/messages", "q", message.key())}">${message.key()}</a></dd></div>
+            <div><dt>Key</dt><dd><a href="${request.link("/messages", "q", message.key())}">${message.key()}</a></dd></div>
         @endif
         <div><dt>Staged</dt><dd>${Formats.time(message.stagedAt())}</dd></div>
         <div><dt>Priority</dt><dd>${message.priority()}</dd></div>
         <div><dt>Attempts</dt><dd>${message.attempts()}</dd></div>
         @if(details.behind() != null)
-            <div><dt>Behind</dt><dd>@template.id(id = details.behind())</dd></div>
+            <div><dt>Behind</dt><dd>@template.id(request = request, id = details.behind())</dd></div>
         @endif
     </dl>
     <section class="card">

@@ -1,42 +1,68 @@
 @import dev.afterword.support.Durations
 @import dev.afterword.admin.Status
 @import java.time.Duration
-@import java.util.List
+@import java.util.Objects
 @param Request request
 @param Status status
-@param List<Status.QueueStatus> queues
-@template.layout(request = request, title = "Overview", tab = "overview", content = @`
+@param QueueList queues
+@template.layout(request = request, title = "Overview", tab = "overview", refreshSeconds = 3, content = @`
+    !{var all = status.queues();}
     <h1 class="unseen">Overview</h1>
-    <div id="live" hx-get="/" hx-trigger="every 3s" hx-select="#live" hx-select-oob="#relays" hx-swap="outerHTML">
-        <dl class="tiles">
-            <div><dt>Worst lag</dt><dd class="${Formats.tone(status.lag())}">${Durations.format(status.lag())}</dd></div>
-            <div><dt>Backlog</dt><dd>${Formats.number(queues.stream().mapToLong(Status.QueueStatus::backlog).sum())}</dd></div>
-            <div><dt>Delivered</dt><dd>${Formats.rate(queues.stream().mapToLong(Status.QueueStatus::sentLastMinute).sum())}</dd></div>
-            <div><dt>Dead letters</dt><dd><a id="all-dead" class="${Formats.tone(status.dead())}" href="/dead">${Formats.number(status.dead())}</a></dd></div>
-        </dl>
-        <section class="card">
-            <h2>Queues</h2>
-            @if(queues.isEmpty())
+    <div id="problems" class="notices pinned" data-region data-figure>
+        @if(status.relaysKnown() && status.relays().isEmpty())
+            <p class="notice bad">No relay is alive, so nothing is being delivered. Start one with <code>afterword relay --config FILE</code>.</p>
+        @endif
+        @for(var problem : status.problems())
+            <p class="notice bad">${problem.toString()}</p>
+        @endfor
+        @for(var error : all.stream().map(Status.QueueStatus::downstreamError).filter(Objects::nonNull).distinct().toList())
+            <p class="notice bad">The jobs behind a destination cannot be read, so stuck or failed ones would not show: ${error}</p>
+        @endfor
+    </div>
+    <div id="tiles" class="tiles" data-region data-figure>
+        <a id="by-lag" href="${request.link("/", "sort", "lag")}">Worst lag <b class="${Formats.tone(status.lag())}">${Durations.format(status.lag())}</b></a>
+        <a id="by-backlog" href="${request.link("/", "sort", "backlog")}">Backlog <b>${Formats.number(all.stream().mapToLong(Status.QueueStatus::backlog).sum())}</b></a>
+        <a id="by-rate" href="${request.link("/", "sort", "rate")}">Delivered <b>${Formats.rate(all.stream().mapToLong(Status.QueueStatus::sentLastMinute).sum())}</b></a>
+        <a id="all-dead" href="${request.link("/dead")}">Dead letters <b class="${Formats.tone(status.dead())}">${Formats.number(status.dead())}</b></a>
+    </div>
+    <section class="card">
+        <form class="bar" action="${request.link("/")}">
+            <h2>Queues <span class="muted">${queues.sort() == null ? "" : "by " + queues.sort() + " · "}<span id="age"></span></span></h2>
+            @if(queues.sort() != null)<a class="button quiet" href="${request.link("/", "filter", queues.filter())}">Troubled first</a>@endif
+            <input type="hidden" name="sort" value="${queues.sort()}">
+            <input type="search" name="filter" value="${queues.filter()}" placeholder="Filter by name" aria-label="Filter queues by name">
+        </form>
+        <div id="queues" class="rows" data-region data-steady>
+            @if(all.isEmpty())
                 <div class="empty">
                     <p>Nothing has been staged yet. A queue appears with its first message:</p>
                     <pre>select afterword.stage('order.print', '{"orderId": 42}');</pre>
                 </div>
+            @elseif(queues.rows().isEmpty())
+                <p class="empty">No queue has “${queues.filter()}” in its name.</p>
             @else
                 <table class="queues">
                     <thead>
-                    <tr><th>Queue</th><th class="n">Lag</th><th class="n">Backlog</th><th class="n">Rate</th><th class="n">Dead</th><th>State</th><th><span class="unseen">Action</span></th></tr>
+                    <tr><th>Queue</th><th class="n">Lag</th><th class="n">Backlog</th><th class="n">Rate</th><th class="n">Dead</th><th class="wide">State</th><th class="n"><span class="unseen">Action</span></th></tr>
                     </thead>
                     <tbody>
-                    @for(var queue : queues)
-                        @template.queue(request = request, queue = queue, canPause = status.relaysKnown())
+                    @for(var queue : queues.rows())
+                        @template.queue(request = request, queue = queue, canPause = status.relaysKnown(), back = queues.path(queues.page()))
                     @endfor
                     </tbody>
                 </table>
+                @if(queues.matching() > QueueList.PAGE)
+                    <nav class="bar pages" aria-label="More queues">
+                        <span class="muted">Page ${queues.page()}, of ${Formats.count(queues.matching(), "queue")}</span>
+                        @if(queues.page() > 1)<a id="previous" class="button" href="${request.link(queues.path(queues.page() - 1))}">Previous</a>@endif
+                        @if(queues.hasNext())<a id="next" class="button" rel="next" href="${request.link(queues.path(queues.page() + 1))}">Next</a>@endif
+                    </nav>
+                @endif
             @endif
-        </section>
-    </div>
+        </div>
+    </section>
     <section class="card">
-        <form id="chart-range" class="bar">
+        <form id="chart-range" class="bar" action="${request.link("/history")}">
             <h2>History</h2>
             <select name="queue" aria-label="Queue">
                 <option value="">All queues</option>
@@ -56,12 +82,12 @@
         </div>
         <p id="no-history" class="empty" hidden>The charts gain a point every ten seconds while a dashboard runs.</p>
     </section>
-    <section id="relays" class="card">
+    <section id="relays" class="card" data-region>
         <h2>Relays</h2>
         @if(!status.relaysKnown())
             <p class="empty">Your table has no place to list relays or pauses. Run <code>afterword migrate</code> to add one beside it.</p>
         @elseif(status.relays().isEmpty())
-            <p class="empty bad">No relay is alive, so nothing is being delivered. Start one with <code>afterword relay --config FILE</code>.</p>
+            <p class="empty bad">None has reported in the last 30 seconds.</p>
         @else
             <table>
                 <thead><tr><th>Process</th><th>Up for</th><th>Serves</th></tr></thead>

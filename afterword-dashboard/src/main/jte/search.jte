@@ -15,9 +15,9 @@
                 <tbody>
                 @for(var message : found)
                     <tr>
-                        <th scope="row">@template.id(id = message.id())</th>
+                        <th scope="row">@template.id(request = request, id = message.id())</th>
                         <td data-label="Queue">${message.queue()}</td>
-                        <td data-label="Status">@template.state(state = message.status())</td>
+                        <td data-label="Status">@template.state(message = message, job = new StoredMessage.Job(null, null))</td>
                         <td data-label="Attempts" class="n">${message.attempts()}</td>
                         <td class="wide"><code class="snippet">${message.error()}</code></td>
                         <td data-label="Staged" class="time">${Formats.time(message.stagedAt())}</td>

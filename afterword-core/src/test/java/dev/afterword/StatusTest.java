@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.AlertLog;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -193,22 +193,28 @@ class StatusTest {
     }
 
     @Test
-    void anAlertIsAnnouncedOnceAndAgainIfTheAnnouncementFailed() {
-        var announced = new AtomicInteger();
-        assertThat(admin.monitor().alert("lag", false, announced::incrementAndGet))
-                .isFalse();
-        assertThatThrownBy(() -> admin.monitor().alert("lag", true, () -> {
-                    throw new IllegalStateException("chat is down");
-                }))
-                .hasMessage("chat is down");
-
+    void eachChangeOfAnAlertIsNoticedOnceAndKeptInOrderUntilItIsTaken() {
+        AlertLog log = admin.monitor().alerts("chat");
+        log.set("lag", false, "never fired");
         for (boolean firing : new boolean[] {true, false}) {
             IntStream.range(0, 8)
                     .parallel()
-                    .forEach(i -> f.outbox.admin().monitor().alert("lag", firing, announced::incrementAndGet));
-            assertThat(admin.monitor().firingAlerts().contains("lag")).isEqualTo(firing);
+                    .forEach(i -> f.outbox.admin().monitor().alerts("chat").set("lag", firing, "firing " + firing));
+            assertThat(log.firing().containsKey("lag")).isEqualTo(firing);
         }
+        var tries = new ArrayList<AlertLog.Notice>();
 
-        assertThat(announced).hasValue(2);
+        assertThatThrownBy(() -> log.sendNext(notice -> {
+                    tries.add(notice);
+                    throw new IllegalStateException("chat is down");
+                }))
+                .hasMessage("chat is down");
+        await().until(() -> !log.sendNext(tries::add) && tries.size() >= 3);
+
+        assertThat(tries)
+                .extracting(AlertLog.Notice::body)
+                .containsExactly("firing true", "firing true", "firing false");
+        assertThat(tries.get(1).id()).isEqualTo(tries.get(0).id());
+        assertThat(admin.monitor().alerts("pager").sendNext(tries::add)).isFalse();
     }
 }

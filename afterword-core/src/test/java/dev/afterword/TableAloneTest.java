@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.AlertLog;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,8 +37,11 @@ class TableAloneTest {
     void chartsAndAlertsAreKeptInTheProcess() {
         admin.monitor().remember(admin.status());
         var announced = new AtomicInteger();
-        Stream.of(false, true, true, false, false)
-                .forEach(firing -> admin.as("ada").monitor().alert("lag", firing, announced::incrementAndGet));
+        Stream.of(false, true, true, false, false).forEach(firing -> {
+            AlertLog log = admin.as("ada").monitor().alerts("chat");
+            log.set("lag", firing, "changed");
+            log.sendNext(notice -> announced.incrementAndGet());
+        });
 
         assertThat(announced).hasValue(2);
         assertThat(admin.monitor().history(null, Duration.ofHours(1))).hasSize(1);

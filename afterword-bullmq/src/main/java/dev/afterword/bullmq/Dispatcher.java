@@ -28,6 +28,7 @@ final class Dispatcher implements Sender {
     private static final int STEPS = 6;
 
     private final Redis redis;
+    private final Address address;
     private final Names names;
     private final JobSettings settings;
     private final Capacity capacity;
@@ -35,6 +36,7 @@ final class Dispatcher implements Sender {
 
     private Dispatcher(Server server, Names names, JobSettings settings) {
         redis = new Redis(server, "afterword");
+        address = server.address();
         this.names = names;
         this.settings = settings;
         capacity = new Capacity(
@@ -150,7 +152,8 @@ final class Dispatcher implements Sender {
 
     @Override
     public Optional<Downstream> downstream(String queue) {
-        return Optional.of(new QueueView(redis, () -> names.keys(queue)));
+        // A name that BullMQ refuses can have no jobs. Its messages are dead letters, which say why.
+        return names.allows(queue) ? Optional.of(new QueueView(redis, address, names.keys(queue))) : Optional.empty();
     }
 
     @Override

@@ -19,6 +19,15 @@ record Names(
         return name;
     }
 
+    boolean allows(String ours) {
+        try {
+            keys(ours);
+            return true;
+        } catch (IllegalArgumentException refused) {
+            return false;
+        }
+    }
+
     QueueKeys keys(String ours) {
         return new QueueKeys(prefix, queue == null ? checkQueue(ours) : queue);
     }

@@ -3,20 +3,26 @@ package dev.afterword.bullmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.afterword.destination.Downstream;
+import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What operators see of a BullMQ queue. A name that BullMQ does not allow fails each call, as an outage does. */
-record QueueView(Redis redis, Supplier<QueueKeys> keys) implements Downstream {
+/** Lets operators see one BullMQ queue's backlog, and list, replay or discard its failed jobs. */
+record QueueView(Redis redis, Address server, QueueKeys keys) implements Downstream {
+    @Override
+    public String address() {
+        return server + " " + keys;
+    }
+
     @Override
     public Backlog backlog() {
-        Reply reply = redis.run(Script.BACKLOG, keys.get(), new Arguments());
+        Reply reply = redis.run(Script.BACKLOG, keys, new Arguments());
         return new Backlog(reply.number(0), Duration.ofMillis(reply.number(1)), reply.number(2));
     }
 
@@ -27,14 +33,23 @@ record QueueView(Redis redis, Supplier<QueueKeys> keys) implements Downstream {
                 from < end && jobs.size() == from - offset;
                 from += Script.MOST_JOBS) {
             var ranks = new Arguments().add(from).add(Math.min(from + Script.MOST_JOBS, end) - 1);
-            jobs.addAll(redis.run(Script.FAILED, keys.get(), ranks)
-                    .rows(job -> new FailedJob(
-                            job.text(0),
-                            (int) job.number(1),
-                            Instant.ofEpochMilli(job.number(2)),
-                            Texts.line(job.text(3)))));
+            jobs.addAll(redis.run(Script.FAILED, keys, ranks).rows(QueueView::failedJob));
         }
         return jobs;
+    }
+
+    @Override
+    public Optional<Details> findFailed(String id) {
+        return redis
+                .run(Script.FIND, keys, new Arguments().add(id))
+                .rows(job -> new Details(failedJob(job), job.text(4), job.text(5)))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public boolean discard(String id) {
+        return redis.run(Script.DISCARD, keys, new Arguments().add(id)).number(0) == 1;
     }
 
     @Override
@@ -64,12 +79,20 @@ record QueueView(Redis redis, Supplier<QueueKeys> keys) implements Downstream {
                 .add(since == null ? "-inf" : Long.toString(since.toEpochMilli()))
                 .add(until == null ? "+inf" : "(" + until.toEpochMilli())
                 .add(ids);
-        return redis.run(Script.SPAN, keys.get(), arguments);
+        return redis.run(Script.SPAN, keys, arguments);
     }
 
     private long replayEach(List<byte[]> ids) {
         var arguments = new Arguments();
         ids.forEach(arguments::add);
-        return redis.run(Script.REPLAY, keys.get(), arguments).number(0);
+        return redis.run(Script.REPLAY, keys, arguments).number(0);
+    }
+
+    private static FailedJob failedJob(Reply job) {
+        return new FailedJob(
+                job.text(0),
+                (int) job.number(1),
+                Instant.ofEpochMilli(job.number(2)),
+                Texts.clean(job.text(3), Limits.ERROR_CHARACTERS));
     }
 }

@@ -19,6 +19,8 @@ enum Script {
     STALLED("stalled"),
     BACKLOG("backlog"),
     FAILED("failed"),
+    FIND("find"),
+    DISCARD("discard"),
     SPAN("span"),
     REPLAY("replay");
 

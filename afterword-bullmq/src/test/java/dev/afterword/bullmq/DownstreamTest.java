@@ -107,8 +107,8 @@ class DownstreamTest {
         rig.work(job -> 1 / runs.getAndIncrement());
         rig.awaitCount("failed", 1);
 
-        assertThat(admin.failedJobs("q", 10).get("q"))
-                .map(Downstream.FailedJob::id)
+        assertThat(admin.failedJobs(Selection.failedJobs().inQueue("q"), 0, 10).jobs())
+                .map(job -> job.failure().id())
                 .containsExactly(id.toString());
         assertThat(admin.replay(Selection.deadLetters().inQueue("q"), Replay.DEFAULT)
                         .jobs())

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What replay and discard share: how messages are named, and how the result is told. */
+/** The base of the commands that change messages: it reads which messages are meant, and prints the result. */
 abstract class ChangeCommand extends DatabaseCommand {
     @Parameters(paramLabel = "ID", arity = "0..*", description = "The messages' ids; or give --queue.")
     List<UUID> ids = new ArrayList<>();
@@ -36,6 +36,7 @@ abstract class ChangeCommand extends DatabaseCommand {
                     .with("older_than_inbox_memory", result.olderThanInboxMemory())
                     .with("copies", result.copies().stream())
                     .with("skipped", result.skipped())
+                    .with("stopped", result.stopped())
                     .print(terminal);
         } else {
             terminal.line(verb + " " + Terminal.count(result.messages(), noun)
@@ -47,6 +48,9 @@ abstract class ChangeCommand extends DatabaseCommand {
                     + Terminal.count(result.olderThanInboxMemory(), "message") + ".");
         }
         result.skipped().forEach((id, why) -> terminal.error("Skipped " + id + ": " + why));
-        return result.skipped().isEmpty() ? Main.FINE : Main.FAILED;
+        if (result.stopped()) {
+            terminal.error("It was stopped before the end. The rest are as they were.");
+        }
+        return result.skipped().isEmpty() && !result.stopped() ? Main.FINE : Main.FAILED;
     }
 }

@@ -46,18 +46,25 @@ final class DashboardCommand implements Callable<Integer> {
                 var monitors = new Monitors(
                         config.admin(shared.outbox(config, pool)).withSenders(senders::all), shared.terminal())) {
             monitors.use(http(config.http()), config.alerts());
-            stop.await();
+            try (var watch = shared.config == null ? null : new ConfigWatch(shared.config, shared.environment())) {
+                if (watch != null) {
+                    watch.catchHangUps();
+                    watch.start(next -> monitors.use(http(next.http()), next.alerts()));
+                }
+                stop.await();
+            }
         }
         return Main.FINE;
     }
 
     private HttpConfig http(@Nullable HttpConfig given) {
-        HttpConfig file = Objects.requireNonNullElse(given, new HttpConfig(null, null, null, null));
+        HttpConfig file = Objects.requireNonNullElse(given, new HttpConfig(null, null, null, null, null));
         String token = shared.environment().get("AFTERWORD_TOKEN");
         return new HttpConfig(
                 port != null ? port : file.port(),
                 host != null ? host : file.host(),
                 token != null ? Secret.of(token) : file.token(),
-                true);
+                true,
+                file.basePath());
     }
 }

@@ -1,11 +1,12 @@
 package dev.afterword.cli;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.FailedJobs;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
-import dev.afterword.destination.Downstream;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,23 +50,25 @@ final class DeadCommand extends DatabaseCommand {
         }
         int most = Objects.requireNonNullElse(limit, json ? Integer.MAX_VALUE : PAGE);
         Iterator<StoredMessage> letters = letters(session.admin(), selection);
-        List<Job> jobs = jobs(session.admin(), Math.min(most, Admin.LONGEST_LIST));
+        FailedJobs jobs = jobs(session.admin(), Math.min(most, Admin.LONGEST_LIST));
         Stream<StoredMessage> listed = Stream.generate(() -> letters.hasNext() ? letters.next() : null)
                 .limit(most)
                 .takeWhile(Objects::nonNull);
         if (json) {
             new Json()
                     .with("dead", listed.map(ShowCommand::json))
-                    .with("failed_jobs", jobs.stream().map(Job::json))
+                    .with("failed_jobs", jobs.jobs().stream().map(DeadCommand::json))
                     .print(terminal);
         } else {
             printLetters(listed.toList());
-            printJobs(jobs);
+            printJobs(jobs.jobs());
         }
-        if (letters.hasNext() || jobs.size() >= Math.min(most, Admin.LONGEST_LIST)) {
+        if (letters.hasNext() || jobs.matching() + jobs.unread() > jobs.jobs().size()) {
             terminal.note("The list stops at its limit. Raise --limit, narrow it, or count with --causes.");
         }
-        return Main.FINE;
+        jobs.unreachable()
+                .forEach((queue, error) -> terminal.error("The jobs behind " + queue + " cannot be read: " + error));
+        return jobs.unreachable().isEmpty() ? Main.FINE : Main.FAILED;
     }
 
     // One page at a time, so that a million need no more memory than a thousand.
@@ -78,15 +81,10 @@ final class DeadCommand extends DatabaseCommand {
                 .iterator();
     }
 
-    private List<Job> jobs(Admin admin, int most) {
-        if (filter.cause != null) {
-            return List.of();
-        }
-        return admin.failedJobs(filter.queue, most).entrySet().stream()
-                .flatMap(queue -> queue.getValue().stream().map(job -> new Job(queue.getKey(), job)))
-                .filter(job -> filter.since == null || !job.failed().failedAt().isBefore(filter.since))
-                .filter(job -> filter.until == null || job.failed().failedAt().isBefore(filter.until))
-                .toList();
+    private FailedJobs jobs(Admin admin, int most) {
+        return filter.tenant != null
+                ? new FailedJobs(List.of(), 0, List.of(), 0, Map.of())
+                : admin.failedJobs(filter.narrow(Selection.failedJobs()), 0, most);
     }
 
     private void printLetters(List<StoredMessage> letters) {
@@ -100,15 +98,15 @@ final class DeadCommand extends DatabaseCommand {
         table.print(terminal);
     }
 
-    private void printJobs(List<Job> jobs) {
+    private void printJobs(List<FailedJobs.Job> jobs) {
         if (!jobs.isEmpty()) {
             var table = new Table("FAILED BULLMQ JOB", "QUEUE", "FAILED", "ATTEMPTS", "ERROR");
             jobs.forEach(job -> table.row(
-                    job.failed().id(),
+                    job.failure().id(),
                     job.queue(),
-                    job.failed().failedAt(),
-                    job.failed().attempts(),
-                    job.failed().error()));
+                    job.failure().failedAt(),
+                    job.failure().attempts(),
+                    job.failure().error()));
             terminal.line("");
             table.print(terminal);
         }
@@ -135,14 +133,12 @@ final class DeadCommand extends DatabaseCommand {
         table.print(terminal);
     }
 
-    private record Job(String queue, Downstream.FailedJob failed) {
-        Json json() {
-            return new Json()
-                    .with("id", failed.id())
-                    .with("queue", queue)
-                    .with("attempts", failed.attempts())
-                    .with("failed_at", failed.failedAt())
-                    .with("error_message", failed.error());
-        }
+    private static Json json(FailedJobs.Job job) {
+        return new Json()
+                .with("id", job.failure().id())
+                .with("queue", job.queue())
+                .with("attempts", job.failure().attempts())
+                .with("failed_at", job.failure().failedAt())
+                .with("error_message", job.failure().error());
     }
 }

@@ -3,19 +3,34 @@ package dev.afterword.cli;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "discard", description = "Give dead letters up, which lets the messages behind them go.")
 final class DiscardCommand extends ChangeCommand {
+    @Option(names = "--jobs", description = "Delete failed BullMQ jobs instead of dead letters; needs --config.")
+    boolean jobs;
+
     DiscardCommand(SharedOptions shared) {
         super(shared);
     }
 
     @Override
     int run(Session session) {
+        if (jobs && shared.config == null) {
+            throw new IllegalArgumentException("--jobs needs --config, which says where the jobs are");
+        }
         Admin.Result result;
         try (var progress = new Progress(terminal, "Discarded")) {
-            result = session.admin().discard(filter.narrow(Selection.deadLetters(), ids), dryRun, progress);
+            result = session.admin()
+                    .discard(
+                            filter.narrow(jobs ? Selection.failedJobs() : Selection.deadLetters(), ids),
+                            dryRun,
+                            progress);
         }
+        session.admin()
+                .table()
+                .filter(table -> result.messages() > 0)
+                .ifPresent(table -> terminal.note("Discarding deletes the rows from " + table + "."));
         return report(result, dryRun ? "Would discard" : "Discarded", "dead letter");
     }
 }

@@ -13,6 +13,10 @@ final class Filter {
     @Nullable
     String queue;
 
+    @Option(names = "--tenant", paramLabel = "TENANT", description = "Of this tenant.")
+    @Nullable
+    String tenant;
+
     @Option(
             names = "--since",
             paramLabel = "TIME",
@@ -38,7 +42,7 @@ final class Filter {
     String cause;
 
     Selection narrow(Selection all) {
-        return all.inQueue(queue).between(since, until).withCause(cause);
+        return all.inQueue(queue).ofTenant(tenant).between(since, until).withCause(cause);
     }
 
     /** For a change, which must name its ids or its queue. */

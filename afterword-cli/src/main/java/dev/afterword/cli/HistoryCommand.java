@@ -30,12 +30,18 @@ final class HistoryCommand extends DatabaseCommand {
                                             .with("operator", action.operator())
                                             .with("action", action.action())
                                             .with("target", action.target())
-                                            .with("messages", action.messages())))
+                                            .with("messages", action.messages())
+                                            .with("state", action.state())))
                     .print(terminal);
         } else {
-            var table = new Table("WHEN", "WHO", "DID", "MESSAGES", "WHAT");
-            actions.forEach(action ->
-                    table.row(action.at(), action.operator(), action.action(), action.messages(), action.target()));
+            var table = new Table("WHEN", "WHO", "DID", "MESSAGES", "STATE", "WHAT");
+            actions.forEach(action -> table.row(
+                    action.at(),
+                    action.operator(),
+                    action.action(),
+                    action.messages(),
+                    action.state(),
+                    action.target()));
             table.print(terminal);
         }
         return Main.FINE;

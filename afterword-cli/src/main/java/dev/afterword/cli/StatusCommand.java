@@ -64,6 +64,7 @@ final class StatusCommand extends DatabaseCommand {
         List<String> crossed = new ArrayList<>();
         status.queues().forEach(queue -> check(queue, crossed));
         status.slots().forEach(slot -> check(slot, crossed));
+        status.problems().forEach(problem -> crossed.add(problem.toString()));
         if (json) {
             StatusView.json(status).with("crossed", crossed.stream()).print(terminal);
         } else {
@@ -73,7 +74,8 @@ final class StatusCommand extends DatabaseCommand {
             }
             StatusView.print(status, terminal);
         }
-        crossed.forEach(terminal::note);
+        // The table has shown the problems already.
+        crossed.stream().limit(crossed.size() - status.problems().size()).forEach(terminal::note);
         return crossed.isEmpty();
     }
 

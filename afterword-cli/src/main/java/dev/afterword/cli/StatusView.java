@@ -37,6 +37,7 @@ final class StatusView {
                     + FileUtils.byteCountToDisplaySize(slot.retainedBytes()) + " of WAL.");
         }
         terminal.line(relays(status));
+        status.problems().forEach(problem -> terminal.line(problem.toString()));
     }
 
     static Json json(Status status) {
@@ -55,6 +56,14 @@ final class StatusView {
                                                 .with("name", relay.name())
                                                 .with("started_at", relay.startedAt())
                                                 .with("routes", relay.routes().stream())))
+                .with(
+                        "problems",
+                        status.problems().stream()
+                                .map(problem -> new Json()
+                                        .with("relay", problem.relay())
+                                        .with("step", problem.step())
+                                        .with("error", problem.error())
+                                        .with("seconds", problem.duration())))
                 .with(
                         "slots",
                         status.slots().stream()

@@ -143,6 +143,19 @@ class MonitorsTest extends WithCli {
                 .isEqualTo(200);
     }
 
+    @Test
+    void theDashboardCommandTakesUpAChangedToken() throws Exception {
+        String yaml = "http: {port: %s, token: %s, base-path: /outbox}";
+        int port = Tools.freePort();
+        String page = address(service("dashboard", "--config", config(yaml, port, TOKEN))) + "/outbox/";
+
+        config(yaml, port, TOKEN + "-2");
+
+        await().ignoreExceptions()
+                .until(() -> get(page, "Authorization", "Bearer " + TOKEN + "-2").statusCode() == 200);
+        assertThat(get(page, "Authorization", "Bearer " + TOKEN).statusCode()).isEqualTo(401);
+    }
+
     private static String address(ChildProcess service) throws IOException {
         service.awaitOutput("Dashboard: ");
         return Pattern.compile("http://[\\w.]+:\\d+")

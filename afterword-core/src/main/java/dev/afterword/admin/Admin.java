@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -23,7 +24,7 @@ public interface Admin {
     /** The most that one page or list may hold. */
     int LONGEST_LIST = 10_000;
 
-    /** Acts under this name in pauses and in the {@linkplain #actions record}; by default the JVM's user. */
+    /** Acts under this name in pauses and in the {@linkplain #actions audit log}; by default the JVM's user. */
     Admin as(String operator);
 
     /**
@@ -43,8 +44,13 @@ public interface Admin {
     /** Dead letters grouped by queue and cause: the 100 largest groups, largest first. */
     List<StoredMessage.Cause> causes(Selection selection);
 
-    /** For one queue or all, the newest jobs that failed behind a {@linkplain #withSenders destination}. */
-    Map<String, List<Downstream.FailedJob>> failedJobs(@Nullable String queue, int limit);
+    /**
+     * Jobs that failed behind a {@linkplain #withSenders destination}, by the selection's queue, cause, ids and span.
+     */
+    FailedJobs failedJobs(Selection selection, int offset, int limit);
+
+    /** One failed job behind this queue's destination, whoever added it. */
+    Optional<Downstream.Details> failedJob(String queue, String id);
 
     /** One message, its failed attempts, and why it is not delivered yet. */
     Optional<StoredMessage.Details> show(UUID id);
@@ -60,7 +66,10 @@ public interface Admin {
      */
     Result replay(Selection selection, Replay how);
 
-    /** Gives the selected dead letters up, which lets the messages behind them go. They are pruned as sent ones are. */
+    /**
+     * Gives the selected dead letters up, which frees their dedupe keys and lets the messages behind them go. They are
+     * pruned as sent ones are. With {@link Selection#failedJobs}, it deletes those.
+     */
     Result discard(Selection selection, boolean dryRun, LongConsumer progress);
 
     default Result discard(Selection selection) {
@@ -92,8 +101,19 @@ public interface Admin {
      */
     long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver);
 
-    /** Who replayed, discarded, paused or resumed what, newest first. */
-    List<Action> actions(int limit);
+    /** The audit log, newest first: who replayed, discarded, paused or resumed what. */
+    default List<Action> actions(int limit) {
+        return actions(Long.MAX_VALUE, limit);
+    }
+
+    /** The entries of the audit log that are older than the one with this id. */
+    List<Action> actions(long before, int limit);
+
+    /** Asks a running action, in any process, to stop after its current transaction. False if it is not running. */
+    boolean stop(long action);
+
+    /** The name of your own table if the messages are in one, where a discard deletes the row. */
+    Optional<String> table();
 
     /** The charts and alerts that dashboards share. */
     Monitor monitor();
@@ -104,20 +124,42 @@ public interface Admin {
     /**
      * What a replay or discard did, or in a dry run would do.
      *
-     * @param jobs failed jobs behind a destination that run again
+     * @param jobs failed jobs behind a destination that it ran again or deleted
      * @param olderThanInboxMemory how many of the messages a receiver may no longer know as repeats
      * @param copies the ids of the first 1,000 copies, in a replay as new
      * @param skipped for each id that was named and left alone, the reason
+     * @param stopped whether it was stopped before the end
      */
-    record Result(long messages, long jobs, long olderThanInboxMemory, List<UUID> copies, Map<UUID, String> skipped) {}
+    record Result(
+            long messages,
+            long jobs,
+            long olderThanInboxMemory,
+            List<UUID> copies,
+            Map<UUID, String> skipped,
+            boolean stopped) {}
 
     /**
-     * One entry of the record.
+     * One entry of the audit log.
      *
-     * @param action {@code replay}, {@code replay as new}, {@code discard}, {@code hasten}, {@code pause} or {@code resume}
+     * @param action such as {@code replay}, {@code replay as new}, {@code discard}, {@code hasten} or {@code pause}
      * @param target the selection or queue, in words
+     * @param messages how many it has changed so far
      */
-    record Action(Instant at, String operator, String action, String target, long messages) {}
+    record Action(long id, Instant at, String operator, String action, String target, long messages, State state) {
+        /** How it ended. One that is {@code CUT_OFF} has not reported for 30 seconds, as when its process has died. */
+        public enum State {
+            RUNNING,
+            FINISHED,
+            STOPPED,
+            FAILED,
+            CUT_OFF;
+
+            @Override
+            public String toString() {
+                return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+            }
+        }
+    }
 
     /**
      * The result of one check.

@@ -1,6 +1,7 @@
 package dev.afterword.admin;
 
 import dev.afterword.destination.Downstream;
+import dev.afterword.support.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -16,9 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param queues by name: each that has held a message, is paused, or is named by a live relay
  * @param relaysKnown false beside a table of your own without Afterword's schema, where relays cannot be listed
  * @param slots those of capture, and any other of this database whose name begins with {@code afterword}
+ * @param problems the work that live relays keep failing at or waiting for
  */
 public record Status(
-        Instant at, List<QueueStatus> queues, List<LiveRelay> relays, boolean relaysKnown, List<Slot> slots) {
+        Instant at,
+        List<QueueStatus> queues,
+        List<LiveRelay> relays,
+        boolean relaysKnown,
+        List<Slot> slots,
+        List<Problem> problems) {
 
     /** The worst lag of any queue or capture. */
     public Duration lag() {
@@ -48,7 +55,8 @@ public record Status(
      * @param pausedBy the operator or the reason, if it is paused
      * @param breaker the error, if a relay's breaker is open
      * @param served whether a live relay has a route for it; true where relays are not known
-     * @param downstream what waits or has failed behind the destination, if it has a queue of its own
+     * @param downstream what waits or has failed behind the destination, if it has a queue of its own; where
+     *     several queues lead to the same one, only the first by name shows it
      * @param downstreamError why that could not be read
      */
     public record QueueStatus(
@@ -79,6 +87,22 @@ public record Status(
      * @param routes queue names and patterns
      */
     public record LiveRelay(UUID id, String name, Instant startedAt, List<String> routes) {}
+
+    /**
+     * Work that a relay cannot get done.
+     *
+     * @param step such as "claiming" or "pruning"
+     * @param error the server's own words, or else what the step waits for
+     * @param duration how long this had gone on when the relay last reported
+     */
+    public record Problem(String relay, String step, String error, Duration duration) {
+        /** The problem in one sentence. */
+        @Override
+        public String toString() {
+            return "The relay " + relay + " has made no progress with " + step + " for " + Durations.format(duration)
+                    + ": " + error;
+        }
+    }
 
     /**
      * A replication slot of capture.

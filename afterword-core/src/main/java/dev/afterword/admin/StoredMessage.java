@@ -1,6 +1,7 @@
 package dev.afterword.admin;
 
 import dev.afterword.Message;
+import dev.afterword.destination.Downstream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -53,6 +54,16 @@ public record StoredMessage(
      */
     public record Cause(String queue, String cause, long count, Instant first, Instant last, String example) {}
 
+    /**
+     * What is known of a delivered message's job, behind a destination with a queue of its own.
+     *
+     * @param failure null unless the job has failed
+     * @param unknown why that could not be checked, if it could not
+     */
+    public record Job(
+            Downstream.@Nullable FailedJob failure,
+            @Nullable String unknown) {}
+
     /** A failed attempt. */
     public record Failure(Instant at, int attempt, @Nullable Integer statusCode, String error) {}
 
@@ -62,6 +73,7 @@ public record StoredMessage(
      * @param content its payload, content type and headers
      * @param failures oldest first; the newest 1,000
      * @param behind the earlier message of its key that it waits for
+     * @param job what became of it behind its destination
      * @param why one sentence: why it is not delivered yet and what happens next, or when it was
      */
     public record Details(
@@ -69,5 +81,6 @@ public record StoredMessage(
             Message<byte[]> content,
             List<Failure> failures,
             @Nullable UUID behind,
+            Job job,
             String why) {}
 }

@@ -4,52 +4,55 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.AlertLog;
 import dev.afterword.admin.Status;
+import dev.afterword.support.BackgroundLoop;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Watches lag and dead letters, and posts to a webhook once when a limit is crossed and once on recovery, however
  * many processes watch. It needs no relay, and its posts do not travel through the outbox.
  */
 public final class Alerts implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
     private static final Duration SLOWEST = Duration.ofSeconds(5);
     private static final Duration FASTEST = Duration.ofMillis(100);
     /** A read that is merely slow is no outage, however low the limit on lag. */
     private static final Duration SHORTEST_SILENCE = Duration.ofSeconds(10);
+    /** A watcher may be this late, beyond three looks, before others take its limits to be out of use. */
+    private static final Duration LATENESS = Duration.ofSeconds(5);
 
     private final Admin admin;
     private final Thresholds thresholds;
     private final AlertHook hook;
-    private final Ticker ticker;
-    private final Ticker watchdog;
+    private final Duration every;
+    private final BackgroundLoop looking;
+    private final BackgroundLoop posting;
+    private final BackgroundLoop watchdog;
+    /** With no database to agree through, each watcher reports an outage of the database for itself. */
+    private final AlertLog outages = AlertLog.local();
 
     /** When the first read began that has not succeeded. */
     private volatile @Nullable Long unreadSince;
-
-    private boolean blind;
 
     private Alerts(Admin admin, Thresholds thresholds, AlertHook hook) {
         this.admin = admin;
         this.thresholds = thresholds;
         this.hook = hook;
-        Duration every = Collections.max(List.of(
+        every = Collections.max(List.of(
                 FASTEST, Collections.min(List.of(SLOWEST, thresholds.maxLag().dividedBy(2)))));
-        Consumer<String> warn = problem -> LOG.warn("Alerts will try again: {}", problem);
-        ticker = new Ticker("afterword-alerts", every, this::look, warn);
-        // A database that goes silent keeps the other thread waiting.
-        Duration silence = Collections.max(List.of(SHORTEST_SILENCE, thresholds.maxLag()));
-        watchdog =
-                new Ticker("afterword-alerts-watchdog", every, () -> blindAfter(silence, "it does not answer"), warn);
+        // Three threads, so that neither a slow webhook nor a silent database holds up the rest.
+        looking = BackgroundLoop.every("alerting", every, this::look);
+        posting = BackgroundLoop.every("posting of alerts", every, () -> postAll(log()));
+        watchdog = BackgroundLoop.every("database watchdog", every, this::watchDatabase);
+        Stream.of(looking, posting, watchdog).forEach(BackgroundLoop::start);
     }
 
     public static Builder builder(Admin admin) {
@@ -58,42 +61,64 @@ public final class Alerts implements AutoCloseable {
 
     @Override
     public void close() {
-        watchdog.close();
-        ticker.close();
+        Stream.of(watchdog, looking, posting).forEach(BackgroundLoop::close);
+    }
+
+    private AlertLog log() {
+        return admin.monitor().alerts(hook.receiverName());
     }
 
     private void look() {
-        Set<String> firing;
+        AlertLog log;
+        Map<String, Boolean> firing;
         Status status;
         unreadSince = Objects.requireNonNullElse(unreadSince, System.nanoTime());
         try {
+            log = log();
             // In this order, figures from before another watcher's announcement cannot take it back.
-            firing = admin.monitor().firingAlerts();
+            firing = log.firing();
             status = admin.status();
         } catch (AfterwordException e) {
-            blindAfter(thresholds.maxLag(), e.getMessage());
+            reportOutageAfter(thresholds.maxLag(), e.getMessage());
             throw e;
         }
-        unreadSince = null;
-        announceBlind(false, "The outbox's database can be read again.");
+        endOutage();
         for (Thresholds.Change change : thresholds.changes(status, firing)) {
-            admin.monitor().alert(change.name(), change.firing(), () -> hook.post(change));
+            log.set(change.name(), change.firing(), AlertHook.body(change));
+            posting.wake();
+        }
+        log.watch(
+                firing.keySet().stream().filter(thresholds::isOwn).collect(Collectors.toSet()),
+                every.multipliedBy(3).plus(LATENESS));
+    }
+
+    private void watchDatabase() {
+        reportOutageAfter(Collections.max(List.of(SHORTEST_SILENCE, thresholds.maxLag())), "it does not answer");
+        postAll(outages);
+    }
+
+    private void postAll(AlertLog log) {
+        boolean more = true;
+        while (more) {
+            more = log.sendNext(hook::post);
         }
     }
 
-    private synchronized void blindAfter(Duration limit, @Nullable String cause) {
+    private synchronized void reportOutageAfter(Duration limit, @Nullable String cause) {
         Long since = unreadSince;
         if (since != null && System.nanoTime() - since > limit.toNanos()) {
-            announceBlind(true, "The outbox's database cannot be read, so nothing may be getting delivered: " + cause);
+            setOutage(true, "The outbox's database cannot be read, so nothing may be getting delivered: " + cause);
         }
     }
 
-    // With no database to agree through, each watcher speaks for itself.
-    private synchronized void announceBlind(boolean value, String text) {
-        if (blind != value) {
-            hook.post(new Thresholds.Change("database", "database", "", value, text));
-            blind = value;
-        }
+    private synchronized void endOutage() {
+        unreadSince = null;
+        setOutage(false, "The outbox's database can be read again.");
+    }
+
+    private void setOutage(boolean firing, String text) {
+        outages.set(
+                "database", firing, AlertHook.body(new Thresholds.Change("database", "database", "", firing, text)));
     }
 
     /** Settings of the alerts. */

@@ -7,7 +7,9 @@ import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
 import dev.afterword.dashboard.internal.Site;
+import dev.afterword.support.BackgroundLoop;
 import dev.afterword.support.Failures;
+import dev.afterword.support.Texts;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
 import java.net.URI;
@@ -16,39 +18,41 @@ import java.net.URLEncoder;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A web server for operators: the pages, {@code /metrics} and {@code /health}. It needs no relay. The pages need the
  * token; metrics and health do not, and show no message data.
  */
 public final class Dashboard implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Dashboard.class);
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(10);
 
     private final String host;
     private final String token;
+    private final String basePath;
     private final @Nullable Site site;
     private final Javalin server;
-    private final @Nullable Ticker sampler;
+    private final BackgroundLoop sampler;
 
     private Dashboard(Builder builder) {
         Admin admin = builder.admin;
         host = builder.host;
         token = builder.token == null ? newToken() : builder.token;
-        site = builder.pages ? new Site(admin, token) : null;
+        basePath = builder.basePath;
+        site = builder.pages ? new Site(admin, token, basePath) : null;
         var probes = new Probes(admin, builder.health, builder.metrics);
         server = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
             config.startup.startupWatcherEnabled = false;
-            probes.addTo(config.routes);
-            if (site != null) {
-                site.addTo(config.routes);
+            for (String prefix : prefixes(basePath)) {
+                probes.addTo(config.routes, prefix);
+                if (site != null) {
+                    site.addTo(config.routes, prefix);
+                }
             }
         });
         try {
@@ -57,13 +61,19 @@ public final class Dashboard implements AutoCloseable {
             throw new AfterwordException(
                     "Cannot listen on " + host + " port " + builder.port + ": " + Failures.describe(e), e);
         }
-        sampler = site == null
-                ? null
-                : new Ticker(
-                        "afterword-sampler",
-                        SAMPLE_EVERY,
-                        () -> admin.monitor().remember(admin.status()),
-                        problem -> LOG.warn("The charts are not being kept: {}", problem));
+        sampler = BackgroundLoop.every(
+                "chart sampling", SAMPLE_EVERY, () -> admin.monitor().remember(admin.status()));
+        if (site != null) {
+            sampler.start();
+        }
+    }
+
+    // Some proxies pass the base path on and others take it off, so both are served unless they would be confused.
+    private static List<String> prefixes(String basePath) {
+        return basePath.matches(
+                        "|/(activity|assets|confirm|dead|failed-jobs?|health|history|messages|metrics|tasks)(/.*)?")
+                ? List.of(basePath)
+                : List.of(basePath, "");
     }
 
     public static Builder builder(Admin admin) {
@@ -78,7 +88,13 @@ public final class Dashboard implements AutoCloseable {
     public URI uri() {
         try {
             return new URI(
-                    "http", null, Set.of("0.0.0.0", "::").contains(host) ? "localhost" : host, port(), "/", null, null);
+                    "http",
+                    null,
+                    Set.of("0.0.0.0", "::").contains(host) ? "localhost" : host,
+                    port(),
+                    basePath + "/",
+                    null,
+                    null);
         } catch (URISyntaxException e) {
             throw new AfterwordException("The host " + host + " cannot be part of a URL", e);
         }
@@ -89,9 +105,13 @@ public final class Dashboard implements AutoCloseable {
         return token;
     }
 
-    /** An address that signs a browser in. It holds the token, so show it to the operator and keep it out of logs. */
+    /**
+     * An address that signs a browser in, under the name of the user who runs this process. It holds the token, so show
+     * it to that user and keep it out of logs.
+     */
     public URI signInUri() {
-        return uri().resolve("/?token=" + URLEncoder.encode(token, UTF_8));
+        return URI.create(uri() + "?name=" + URLEncoder.encode(System.getProperty("user.name"), UTF_8) + "&token="
+                + URLEncoder.encode(token, UTF_8));
     }
 
     /** Stops the server. A replay that it began stops after its current transaction. */
@@ -101,9 +121,7 @@ public final class Dashboard implements AutoCloseable {
         if (site != null) {
             site.close();
         }
-        if (sampler != null) {
-            sampler.close();
-        }
+        sampler.close();
     }
 
     private static String newToken() {
@@ -117,6 +135,7 @@ public final class Dashboard implements AutoCloseable {
         private final Admin admin;
         private String host = "127.0.0.1";
         private int port = 8080;
+        private String basePath = "";
         private boolean pages = true;
         private @Nullable String token;
         private @Nullable Supplier<String> metrics;
@@ -141,6 +160,17 @@ public final class Dashboard implements AutoCloseable {
                 throw new IllegalArgumentException("The port must be from 0 to 65535, but is " + value);
             }
             port = value;
+            return this;
+        }
+
+        /** The path under which a reverse proxy serves the pages, such as {@code /afterword}; none by default. */
+        public Builder basePath(String value) {
+            String path = ("/" + value.strip()).replaceFirst("^//", "/").replaceFirst("/$", "");
+            if (path.length() > 200 || !path.matches("(/[\\w~-][\\w.~-]*)*")) {
+                throw new IllegalArgumentException("The base path must be such as /afterword, with up to 200 letters,"
+                        + " digits and . _ ~ - /, but is " + Texts.quote(value));
+            }
+            basePath = path;
             return this;
         }
 

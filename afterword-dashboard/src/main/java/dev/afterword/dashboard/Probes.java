@@ -1,5 +1,7 @@
 package dev.afterword.dashboard;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.afterword.AfterwordException;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
@@ -8,52 +10,55 @@ import io.javalin.http.Context;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What machines ask with no token. No error text is shown, as it can name hosts and roles. */
+/** Serves the health checks and the metrics, which machines ask for with no token. They show no message data. */
 record Probes(
         Admin admin,
         @Nullable Supplier<Relay.Health> relay,
         @Nullable Supplier<String> metrics) {
 
-    void addTo(RoutesConfig routes) {
-        routes.get("/health", this::ready);
-        routes.get("/health/ready", this::ready);
-        routes.get(
-                "/health/live",
-                context -> answer(context, relay == null || relay.get().running(), ""));
+    void addTo(RoutesConfig routes, String prefix) {
+        routes.get(prefix + "/health", this::ready);
+        routes.get(prefix + "/health/ready", this::ready);
+        routes.get(prefix + "/health/live", this::live);
         if (metrics != null) {
             routes.get(
-                    "/metrics",
+                    prefix + "/metrics",
                     context -> context.contentType("text/plain; version=0.0.4; charset=utf-8")
                             .result(metrics.get()));
         }
     }
 
-    private void ready(Context context) {
-        Relay.Health health = relay == null ? null : relay.get();
-        boolean database = health == null ? databaseAnswers() : health.databaseProblem() == null;
-        answer(
-                context,
-                health == null ? database : health.ready(),
-                ",\"database\":" + word(database)
-                        + (health == null
-                                ? ""
-                                : ",\"openBreakers\":" + health.openBreakers().size()));
+    private void live(Context context) {
+        context.result(answer(context, relay == null || relay.get().running()) + "\n");
     }
 
-    private boolean databaseAnswers() {
+    private void ready(Context context) {
+        Relay.Health health = relay == null ? null : relay.get();
+        String problem = health == null ? databaseProblem() : health.databaseProblem();
+        ObjectNode body = answer(context, health == null ? problem == null : health.ready())
+                .put("database", word(problem == null));
+        if (health != null) {
+            body.put("openBreakers", health.openBreakers().size());
+            problem = problem == null ? health.captureProblem() : problem;
+        }
+        context.result((problem == null ? body : body.put("problem", problem)) + "\n");
+    }
+
+    private @Nullable String databaseProblem() {
         try {
-            admin.monitor().firingAlerts();
-            return true;
+            admin.monitor().check();
+            return null;
         } catch (AfterwordException e) {
-            return false;
+            return String.valueOf(e.getMessage());
         }
     }
 
-    private static void answer(Context context, boolean up, String more) {
-        context.status(up ? 200 : 503).contentType("application/json").result("{\"status\":" + word(up) + more + "}\n");
+    private static ObjectNode answer(Context context, boolean up) {
+        context.status(up ? 200 : 503).contentType("application/json");
+        return JsonNodeFactory.instance.objectNode().put("status", word(up));
     }
 
     private static String word(boolean up) {
-        return up ? "\"up\"" : "\"down\"";
+        return up ? "up" : "down";
     }
 }

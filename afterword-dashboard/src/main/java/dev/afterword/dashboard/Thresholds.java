@@ -7,20 +7,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
-/** Decides which alerts begin or stop firing. */
+/** Compares a status with the limits, and decides which alerts begin or stop firing. */
 record Thresholds(Duration maxLag, long maxDead) {
 
     /**
      * An alert to announce.
      *
      * @param name holds the limit too, so that watchers with different limits do not take back each other's alerts
+     * @param text empty for a change that the receiver need not hear of
      */
     record Change(String name, String kind, String subject, boolean firing, String text) {}
 
-    List<Change> changes(Status status, Set<String> firing) {
+    /** {@code watched} has the alerts that fire, each with whether some watcher with its limit is still there. */
+    List<Change> changes(Status status, Map<String, Boolean> watched) {
+        Set<String> firing = watched.keySet();
         var states = new ArrayList<Change>();
         for (Status.QueueStatus queue : status.queues()) {
             states.add(lag("lag", queue.name(), "The lag of ", queue.lag(), hint(queue), firing));
@@ -38,31 +41,39 @@ record Thresholds(Duration maxLag, long maxDead) {
                     : " " + slot.problem();
             states.add(lag("capture", slot.name(), "The lag of the capture slot ", slot.lag(), hint, firing));
         }
-        states.addAll(vanished(states, firing));
-        return states.stream()
-                .filter(state -> state.firing != firing.contains(state.name))
-                .toList();
+        var changes = new ArrayList<>(states);
+        changes.removeIf(state -> state.firing == firing.contains(state.name));
+        watched.forEach((name, bySomeone) -> {
+            if (isOwn(name) || !bySomeone) {
+                endOf(name, states).ifPresent(changes::add);
+            }
+        });
+        return changes;
     }
 
-    // Not the downstream kinds: another watcher may see behind a destination that this one cannot.
-    private List<Change> vanished(List<Change> states, Set<String> firing) {
-        var unseen = new TreeSet<>(firing);
-        states.forEach(state -> unseen.remove(state.name));
-        var gone = new ArrayList<Change>();
-        Map.<String, Object>of("lag", maxLag, "capture", maxLag, "dead", maxDead)
-                .forEach((kind, limit) -> {
-                    String prefix = name(kind, limit, "");
-                    unseen.stream()
-                            .filter(name -> name.startsWith(prefix))
-                            .map(name -> name.substring(prefix.length()))
-                            .forEach(subject -> gone.add(new Change(
-                                    prefix + subject,
-                                    kind,
-                                    subject,
-                                    false,
-                                    subject + " has nothing left to deliver.")));
-                });
-        return gone;
+    /** Whether an alert of this name was raised under these limits. */
+    boolean isOwn(String name) {
+        String[] parts = name.split(" ", 3);
+        return parts[1].equals(maxLag.toString()) || parts[1].equals(Long.toString(maxDead));
+    }
+
+    /** Ends an alert whose subject is gone, or that was raised under a limit which no watcher has any more. */
+    private static Optional<Change> endOf(String name, List<Change> states) {
+        String[] parts = name.split(" ", 3);
+        String kind = parts[0];
+        String subject = parts[2];
+        Change now = states.stream()
+                .filter(state -> state.kind.equals(kind) && state.subject.equals(subject))
+                .findFirst()
+                .orElse(null);
+        if (now == null) {
+            // Another watcher may see behind a destination that this one cannot.
+            return Optional.of(new Change(name, kind, subject, false, subject + " has nothing left to deliver."))
+                    .filter(change -> !kind.startsWith("downstream"));
+        }
+        // If the alert fires under the new limit too, that one will tell of the recovery.
+        return Optional.of(new Change(name, kind, subject, false, now.firing ? "" : now.text))
+                .filter(change -> !now.name.equals(name));
     }
 
     private Change lag(String kind, String subject, String what, Duration lag, String hint, Set<String> firing) {

@@ -17,6 +17,7 @@ import java.net.URI;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ class AlertsTest {
     final Shop shop = new Shop();
 
     final List<String> posts = new CopyOnWriteArrayList<>();
+    final List<String> ids = new CopyOnWriteArrayList<>();
     final AtomicInteger refusals = new AtomicInteger();
     URI hook;
 
@@ -38,11 +40,10 @@ class AlertsTest {
         var chat = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         chat.createContext("/", exchange -> {
             boolean refused = refusals.getAndDecrement() > 0;
+            var body = JsonMapper.shared().readTree(exchange.getRequestBody());
+            ids.add(body.get("id").asString());
             if (!refused) {
-                posts.add(JsonMapper.shared()
-                        .readTree(exchange.getRequestBody())
-                        .get("text")
-                        .asString());
+                posts.add(body.get("text").asString());
             }
             exchange.sendResponseHeaders(refused ? 500 : 200, -1);
             exchange.close();
@@ -52,8 +53,8 @@ class AlertsTest {
         hook = URI.create("http://127.0.0.1:" + chat.getAddress().getPort() + "/secret");
     }
 
-    private void watch(Admin admin, long maxDead) {
-        shop.db.closing(Alerts.builder(admin)
+    private Alerts watch(Admin admin, long maxDead) {
+        return shop.db.closing(Alerts.builder(admin)
                 .maxLag(Duration.ofMillis(300))
                 .maxDead(maxDead)
                 .webhook(hook)
@@ -62,7 +63,8 @@ class AlertsTest {
 
     private void awaitFiring(int count) {
         await().during(Duration.ofMillis(600))
-                .until(() -> shop.admin.monitor().firingAlerts().size() == count);
+                .until(() -> shop.db.count("select count(*) from afterword.alert") == count
+                        && shop.db.count("select count(*) from afterword.alert_notice") == 0);
     }
 
     @Test
@@ -156,5 +158,35 @@ class AlertsTest {
                 .hasMessageContaining("http")
                 .hasMessageNotContaining("secret");
         assertThatThrownBy(Alerts.builder(shop.admin)::start).hasMessageContaining("need a webhook");
+    }
+
+    @Test
+    void anEpisodeDuringTheChatsOutageIsToldAfterwardsAndEachPostKeepsItsId() {
+        refusals.set(Integer.MAX_VALUE);
+        shop.dead("prints", 1, 500, "private");
+        watch(shop.admin, 0);
+        await().until(() -> ids.size() >= 2);
+        shop.admin.discard(Selection.deadLetters());
+        await().until(() -> shop.db.count("select count(*) from afterword.alert") == 0);
+        refusals.set(0);
+        awaitFiring(0);
+
+        assertThat(posts)
+                .satisfiesExactly(
+                        text -> assertThat(text).contains("alert: Dead letters"),
+                        text -> assertThat(text).contains("recovered: Dead letters"));
+        assertThat(Set.copyOf(ids)).hasSize(2);
+    }
+
+    @Test
+    void anAlertWhoseLimitIsRaisedWhileItFiresIsResolved() {
+        shop.dead("prints", 2, 500, "private");
+        Alerts strict = watch(shop.admin, 0);
+        awaitFiring(1);
+        strict.close();
+        watch(shop.admin, 5);
+        awaitFiring(0);
+
+        assertThat(posts).hasSize(2).last().asString().contains("recovered", "within the limit of 5");
     }
 }

@@ -17,6 +17,7 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
@@ -69,6 +70,16 @@ final class Browser implements AutoCloseable {
                     .click();
             return true;
         });
+    }
+
+    void pointAway() {
+        new Actions(driver).moveToLocation(1, 1).perform();
+    }
+
+    /** Whether this element is wholly inside the window. */
+    boolean inView(String selector) {
+        return holds("(box => box.height > 0 && box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth)"
+                + "(document.querySelector('" + selector + "').getBoundingClientRect())");
     }
 
     void sees(String... texts) {

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.afterword.AfterwordException;
 import dev.afterword.Outbox;
+import dev.afterword.Outcome;
 import dev.afterword.Relay;
 import dev.afterword.testsupport.OutboxJobs;
 import java.util.List;
@@ -34,7 +35,7 @@ class DashboardTest {
                 "/activity",
                 "/messages?q=k",
                 "/messages/" + id,
-                "/confirm?deed=replay&all=1")) {
+                "/confirm?change=replay&all=1")) {
             assertThat(script(dashboard, path, null).statusCode()).as(path).isEqualTo(200);
             assertThat(ask(dashboard, path, null).statusCode()).as(path).isEqualTo(401);
             assertThat(ask(dashboard, path, null, "Authorization", "Bearer wrong")
@@ -42,7 +43,8 @@ class DashboardTest {
                     .contains("Sign in")
                     .doesNotContain("private", dashboard.token());
         }
-        assertThat(ask(dashboard, "/apply", "deed=discard&all=1").statusCode()).isEqualTo(401);
+        assertThat(ask(dashboard, "/apply", "change=discard&all=1").statusCode())
+                .isEqualTo(401);
         assertThat(ask(dashboard, "/sign-in", "token=wrong").headers().firstValue("Set-Cookie"))
                 .isEmpty();
         assertThat(dashboard.uri().getHost()).isEqualTo("127.0.0.1");
@@ -64,16 +66,16 @@ class DashboardTest {
         assertThat(ask(dashboard, "/", null, "Cookie", cookie).statusCode()).isEqualTo(200);
         assertThat(ask(dashboard, "/", null, "Cookie", cookie + "boss").statusCode())
                 .isEqualTo(401);
-        assertThat(ask(dashboard, "/apply", "deed=discard&all=1", "Cookie", cookie)
+        assertThat(ask(dashboard, "/apply", "change=discard&all=1", "Cookie", cookie)
                         .statusCode())
                 .isEqualTo(403);
-        assertThat(ask(dashboard, "/apply?deed=discard&all=1", null, "Cookie", cookie)
+        assertThat(ask(dashboard, "/apply?change=discard&all=1", null, "Cookie", cookie)
                         .statusCode())
                 .isIn(404, 405);
-        assertThat(script(dashboard, "/apply", "deed=discard").statusCode()).isEqualTo(400);
+        assertThat(script(dashboard, "/apply", "change=discard").statusCode()).isEqualTo(400);
         assertThat(shop.count("failed")).isEqualTo(2);
 
-        assertThat(script(dashboard, "/apply", "deed=discard&all=1").statusCode())
+        assertThat(script(dashboard, "/apply", "change=discard&all=1").statusCode())
                 .isEqualTo(303);
         await().until(() -> shop.count("discarded") == 2);
     }
@@ -140,7 +142,7 @@ class DashboardTest {
         assertThat(script(dashboard, "/dead?queue=e-mail+%26+co", null).body()).contains(id.toString(), "bounced");
         assertThat(script(dashboard, "/messages/" + id, null).body()).contains("became a dead letter");
         assertThat(script(dashboard, "/activity", null).body()).contains("afterword migrate");
-        script(dashboard, "/apply", "deed=replay&id=" + id);
+        script(dashboard, "/apply", "change=replay&row=%20" + id);
         await().until(() -> shop.db.count("select count(*) from outbox_jobs where status = 'pending'") == 1);
     }
 
@@ -149,11 +151,11 @@ class DashboardTest {
         shop.dead("prints", 1000, 500, "down");
         Dashboard dashboard = shop.dashboard();
         for (int i = 0; i < 4; i++) {
-            assertThat(script(dashboard, "/apply", "deed=replay&all=1&rate=1").statusCode())
+            assertThat(script(dashboard, "/apply", "change=replay&all=1&rate=1").statusCode())
                     .isEqualTo(303);
         }
 
-        assertThat(script(dashboard, "/apply", "deed=replay&all=1").body()).contains("under way already");
+        assertThat(script(dashboard, "/apply", "change=replay&all=1").body()).contains("under way already");
     }
 
     @Test
@@ -190,5 +192,51 @@ class DashboardTest {
         assertThat(script(dashboard, "/messages/" + huge, null).body())
                 .contains("cut short")
                 .hasSizeLessThan(120_000);
+    }
+
+    @Test
+    void aCopyOfTheCookieIsRefusedByEveryInstanceAfterSigningOut() throws Exception {
+        Dashboard dashboard = shop.dashboard();
+        Dashboard other = shop.start(Dashboard.builder(shop.outbox.admin()).token(Shop.TOKEN));
+        String cookie = ask(dashboard, "/sign-in", "token=" + Shop.TOKEN)
+                .headers()
+                .firstValue("Set-Cookie")
+                .orElseThrow()
+                .split(";", 2)[0];
+        String csrf = ask(other, "/", null, "Cookie", cookie)
+                .body()
+                .replaceFirst("(?s).*name=\"csrf\" value=\"(\\w+).*", "$1");
+
+        assertThat(ask(dashboard, "/sign-out", "csrf=" + csrf, "Cookie", cookie).statusCode())
+                .isEqualTo(303);
+
+        assertThat(ask(dashboard, "/", null, "Cookie", cookie).statusCode()).isEqualTo(401);
+        assertThat(ask(other, "/", null, "Cookie", cookie).statusCode()).isEqualTo(401);
+    }
+
+    @Test
+    void aFormThatIsSentTwiceDoesItsWorkOnce() throws Exception {
+        UUID id = shop.stage(1, i -> Shop.queue("prints").message("ticket")).get(0);
+        shop.drain("prints", Outcome.delivered());
+        Dashboard dashboard = shop.dashboard();
+        UUID task = UUID.randomUUID();
+
+        for (int i = 0; i < 2; i++) {
+            script(dashboard, "/apply", "change=copy&kind=sent&row=prints+" + id + "&task=" + task);
+            await().until(() -> script(dashboard, "/tasks/" + task, null).body().contains("New message"));
+        }
+
+        assertThat(shop.count("pending")).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"afterword, /afterword/", "/ops/outbox/, /ops/outbox/", "/, /", "/dead, /dead/"})
+    void aBasePathMayBeWrittenWithOrWithoutItsSlashes(String written, String path) throws Exception {
+        Dashboard dashboard = shop.start(Dashboard.builder(shop.admin).basePath(written));
+
+        assertThat(dashboard.uri().getPath()).isEqualTo(path);
+        assertThat(script(dashboard, path, null).body()).contains("href=\"" + path + "activity\"");
+        assertThatThrownBy(() -> Dashboard.builder(shop.admin).basePath("/a/../b"))
+                .hasMessageContaining("base path");
     }
 }

@@ -5,53 +5,29 @@ import static org.awaitility.Awaitility.await;
 
 import dev.afterword.OutboxQueue;
 import dev.afterword.Outcome;
+import dev.afterword.RateLimit;
+import dev.afterword.admin.Replay;
+import dev.afterword.admin.Selection;
 import dev.afterword.destination.Destination;
+import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.Tools;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
 
-class PagesTest {
-    private static Browser browser;
-
-    @RegisterExtension
-    final Shop shop = new Shop();
-
-    Dashboard dashboard;
-
-    @BeforeEach
-    void start() {
-        browser = browser == null ? new Browser() : browser;
-        browser.driver.get("about:blank");
-        browser.driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
-        browser.errors();
-        browser.display(1280, 960, "light");
-        dashboard = shop.dashboard();
-    }
-
-    @AfterAll
-    static void quit() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
-
-    private void open(String path) {
-        browser.driver.get(dashboard.uri().resolve(path).toString());
-    }
-
-    private void signIn() {
-        browser.driver.get(dashboard.signInUri().toString());
-    }
-
+class PagesTest extends WithBrowser {
     @Test
     void anOperatorSignsInByKeyboardAndReplaysASelectionThenDiscardsACause() throws Exception {
         shop.dead("prints", 60, 500, "out of paper");
@@ -66,7 +42,7 @@ class PagesTest {
         browser.sees("Newest");
         await().until(() -> browser.findAll("#letters tbody tr").size() == 13);
 
-        browser.findAll("[name=id]").subList(0, 2).forEach(box -> box.sendKeys(Keys.SPACE));
+        browser.findAll("[name=row]").subList(0, 2).forEach(box -> box.sendKeys(Keys.SPACE));
         browser.click("Replay selected");
         browser.sees("Replay 2 dead letters?");
         browser.shoot("confirm");
@@ -96,8 +72,12 @@ class PagesTest {
         browser.sees("Replay 200 dead letters?");
         browser.find("[name=rate]").sendKeys("1", Keys.ENTER);
         browser.sees("so far");
+        open("/");
+        browser.click("Watch or stop it");
         browser.click("Stop");
-        browser.sees("Go to the overview");
+        browser.sees("Stopped after", "did not finish");
+        open("/activity");
+        browser.sees("stopped", System.getProperty("user.name") + " (dashboard)");
 
         assertThat(shop.count("pending")).isBetween(1L, 199L);
     }
@@ -138,13 +118,15 @@ class PagesTest {
         shop.stage(1, i -> Shop.queue("prints").message("ticket"));
         browser.sees("no relay");
         browser.click("Pause");
-        browser.sees("paused", "Resume");
+        browser.sees("Paused prints.", "Resume");
 
         shop.db.execute("alter schema afterword rename to away");
         browser.sees("out of date", "not installed");
         browser.driver.navigate().refresh();
         browser.sees("afterword doctor");
         browser.shoot("outage");
+        shop.db.execute("alter schema away rename to afterword");
+        browser.sees("Worst lag", "prints");
     }
 
     @Test
@@ -212,5 +194,98 @@ class PagesTest {
                 && shop.admin.status().queue("order.print").orElseThrow().breaker() != null);
         shop.db.execute("delete from afterword.sample where sent_last_minute = 0");
         return dead;
+    }
+
+    @Test
+    void aDoubleClickReplaysOnceAndCancelReturnsToTheFilteredList() {
+        UUID id = shop.stage(1, i -> Shop.queue("prints").message("ticket")).get(0);
+        shop.drain("prints", Outcome.delivered());
+        signIn();
+        open("/messages/" + id);
+        browser.click("Replay as new");
+        browser.sees("Replay as new 1 sent message?");
+        new Actions(browser.driver).doubleClick(browser.find("main button")).perform();
+        browser.sees("Replayed as new 1 message");
+        assertThat(shop.count("pending")).isOne();
+
+        shop.dead("mails", 1, 500, "down");
+        open("/dead?queue=mails&cause=500");
+        browser.click("Discard all that match");
+        browser.click("Cancel");
+        browser.sees("By cause");
+        assertThat(browser.driver.getCurrentUrl()).endsWith("/dead?queue=mails&cause=500");
+
+        browser.click("Discard all that match");
+        browser.sees("Discard 1 dead letter?");
+        shop.admin.discard(Selection.deadLetters());
+        browser.click("Discard");
+        browser.sees("Nothing changed", "Nothing matched");
+    }
+
+    @Test
+    void activityHasPagesStopsAReplayOfAnotherProcessAndShowsOneThatWasCutOff() {
+        shop.db.execute("""
+                insert into afterword.action (store, operator, action, target, state, reported_at)
+                select '', 'ada', 'replay', 'number ' || n, case n when 1 then 'running' else 'finished' end,
+                    now() - interval '1 minute'
+                from generate_series(1, 230) n""");
+        shop.dead("prints", 200, 500, "down");
+        var replay = CompletableFuture.supplyAsync(
+                () -> shop.outbox.admin().replay(Selection.deadLetters(), Replay.DEFAULT.rate(RateLimit.perSecond(1))));
+        signIn();
+        open("/activity");
+        browser.click("Stop");
+        browser.sees("will stop");
+        assertThat(replay.join().stopped()).isTrue();
+
+        browser.click("Older");
+        browser.sees("number 32");
+        browser.click("Older");
+        browser.sees("cut off");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "/"})
+    void thePagesWorkBehindAProxyThatPassesTheBasePathOnOrTakesItOff(String upstreamPath, @TempDir Path folder)
+            throws Exception {
+        shop.dead("prints", 1, 500, "down");
+        Dashboard behind =
+                shop.start(Dashboard.builder(shop.admin).token(Shop.TOKEN).basePath("/afterword"));
+        int port = Tools.freePort();
+        Path config = Files.writeString(folder.resolve("nginx.conf"), """
+                daemon off; master_process off; pid pid; error_log stderr notice; events {}
+                http {
+                    access_log off; client_body_temp_path t; proxy_temp_path t;
+                    fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+                    server {
+                        listen 127.0.0.1:%d;
+                        location / { return 404; }
+                        location /afterword/ { proxy_pass http://127.0.0.1:%d%s; }
+                    }
+                }""".formatted(port, behind.port(), upstreamPath));
+        shop.db
+                .closing(new ChildProcess(new ProcessBuilder(
+                        Tools.require("nginx").toString(),
+                        "-e",
+                        "stderr",
+                        "-p",
+                        folder.toString(),
+                        "-c",
+                        config.toString())))
+                .awaitOutput("nginx/");
+
+        browser.driver.get("http://127.0.0.1:" + port + "/afterword/dead?queue=prints");
+        new Actions(browser.driver)
+                .sendKeys(Shop.TOKEN, Keys.TAB, "Ada", Keys.ENTER)
+                .perform();
+        browser.click("Replay all that match");
+        browser.sees("Replay 1 dead letter?");
+        browser.errors();
+        browser.click("Replay");
+        browser.click("Go to the overview");
+        browser.click("Pause");
+        browser.sees("Paused prints.");
+        assertThat(browser.driver.getCurrentUrl()).startsWith("http://127.0.0.1:" + port + "/afterword/");
+        assertThat(browser.errors()).isEmpty();
     }
 }

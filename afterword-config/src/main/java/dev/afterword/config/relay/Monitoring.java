@@ -15,6 +15,7 @@ public final class Monitoring {
                 .set("port", http.port(), Dashboard.Builder::port)
                 .set("host", http.host(), Dashboard.Builder::host)
                 .set("token", http.token(), (builder, token) -> builder.token(token.reveal()))
+                .set("base-path", http.basePath(), Dashboard.Builder::basePath)
                 .set("dashboard", http.dashboard(), Dashboard.Builder::pages)
                 .result();
     }

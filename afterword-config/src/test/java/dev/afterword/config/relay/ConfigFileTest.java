@@ -48,7 +48,7 @@ class ConfigFileTest extends WithFile {
         RelayConfig config = read(USUAL);
 
         assertThat(config.lease()).isEqualTo(Duration.ofSeconds(45));
-        assertThat(config.http()).isEqualTo(new HttpConfig(8080, null, null, false));
+        assertThat(config.http()).isEqualTo(new HttpConfig(8080, null, null, false, null));
         assertThat(config.routes())
                 .extracting(Route::name)
                 .containsExactly("order.print", "order.receipt", "order.paid", "partner.*");

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The store that an {@link Admin} works on, and the state beside it. */
+/** Holds what every part of {@link Admin} needs: the store, its database, and the state that relays share. */
 public record AdminContext(Database database, Store store, StoreAdmin messages, SharedState shared) {
     private static final String NOW = "select clock_timestamp() as now";
 

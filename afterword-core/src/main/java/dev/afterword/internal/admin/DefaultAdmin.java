@@ -2,8 +2,10 @@ package dev.afterword.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
+import dev.afterword.admin.FailedJobs;
 import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
@@ -23,7 +25,6 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +36,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Admin} on any store. */
+/** Implements {@link Admin} for any store: it checks each call's arguments, and hands the work to one of its parts. */
 public final class DefaultAdmin implements Admin {
     private static final int CAUSES = 100;
     private static final int OPERATOR_CHARACTERS = 200;
@@ -103,32 +104,38 @@ public final class DefaultAdmin implements Admin {
     }
 
     @Override
-    public Map<String, List<Downstream.FailedJob>> failedJobs(@Nullable String queue, int limit) {
-        limit(limit);
-        var jobs = new TreeMap<String, List<Downstream.FailedJob>>();
-        destinations()
-                .behind(queue, checked().messages())
-                .forEach((name, downstream) -> jobs.put(name, downstream.failed(0, limit)));
-        jobs.values().removeIf(List::isEmpty);
-        return Collections.unmodifiableMap(jobs);
+    public FailedJobs failedJobs(Selection selection, int offset, int limit) {
+        Limits.checkBetween("The offset", offset, 0, Integer.MAX_VALUE);
+        Destinations destinations = destinations();
+        FailedJobs page = new SelectedJobs(
+                        destinations.behind(selection.queue(), checked().messages()), selection)
+                .page(offset, limit(limit), CAUSES);
+        var unreachable = new TreeMap<>(destinations.failures());
+        unreachable.putAll(page.unreachable());
+        return new FailedJobs(page.jobs(), page.matching(), page.causes(), page.unread(), unreachable);
+    }
+
+    @Override
+    public Optional<Downstream.Details> failedJob(String queue, String id) {
+        Destinations.Answer<Downstream.Details> job = destinations().ask(queue, jobs -> jobs.findFailed(id));
+        if (job.error() != null) {
+            throw new AfterwordException("The jobs behind " + queue + " cannot be read: " + job.error());
+        }
+        return Optional.ofNullable(job.value());
     }
 
     @Override
     public Optional<StoredMessage.Details> show(UUID id) {
-        return checked()
-                .messages()
-                .find(requireNonNull(id, "The id is null"))
-                .map(found -> new StoredMessage.Details(
-                        found.message(),
-                        found.content(),
-                        found.failures(),
-                        found.behind() == null ? null : found.behind().id(),
-                        new Explanation(
-                                        found,
-                                        context.liveRelays(),
-                                        context.now(),
-                                        destinations().failedJobOf(found.message()))
-                                .sentence()));
+        return checked().messages().find(requireNonNull(id, "The id is null")).map(found -> {
+            StoredMessage.Job job = destinations().jobOf(found.message());
+            return new StoredMessage.Details(
+                    found.message(),
+                    found.content(),
+                    found.failures(),
+                    found.behind() == null ? null : found.behind().id(),
+                    job,
+                    new Explanation(found, context.liveRelays(), context.now(), job).sentence());
+        });
     }
 
     @Override
@@ -152,8 +159,13 @@ public final class DefaultAdmin implements Admin {
         if (queue != null) {
             checkQueue(queue);
         }
-        return new StepRunner(null, auditLog().begin("hasten", Objects.requireNonNullElse(queue, "all queues")))
-                .run(context.messages().hasten(queue, context.now()), Long.MAX_VALUE);
+        return auditLog()
+                .run(
+                        "hasten",
+                        Objects.requireNonNullElse(queue, "all queues"),
+                        null,
+                        done -> {},
+                        runner -> runner.run(context.messages().hasten(queue, context.now()), Long.MAX_VALUE));
     }
 
     @Override
@@ -186,8 +198,18 @@ public final class DefaultAdmin implements Admin {
     }
 
     @Override
-    public List<Action> actions(int limit) {
-        return auditLog().list(limit(limit));
+    public List<Action> actions(long before, int limit) {
+        return auditLog().list(before, limit(limit));
+    }
+
+    @Override
+    public boolean stop(long action) {
+        return auditLog().stop(action);
+    }
+
+    @Override
+    public Optional<String> table() {
+        return Optional.ofNullable(context.store().table());
     }
 
     @Override
@@ -241,8 +263,9 @@ public final class DefaultAdmin implements Admin {
     }
 
     private static Selection deadOnly(Selection selection) {
-        if (selection.sent()) {
-            throw new IllegalArgumentException("Only dead letters can be listed; the messages view shows sent ones");
+        if (selection.kind() != Selection.Kind.DEAD) {
+            throw new IllegalArgumentException(
+                    "Only dead letters can be listed here; search lists messages in any state");
         }
         return selection;
     }

@@ -58,7 +58,7 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
             return List.of(Finding.problem(
                     check,
                     "This could not be checked: " + e.getMessage(),
-                    "Mend the other problems, or run doctor as the role that the relay uses."));
+                    "Fix the other problems, or run doctor as the role that the relay uses."));
         }
     }
 
@@ -104,6 +104,11 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
                             ? "No queue is paused, has dead letters, or has messages that no relay serves."
                             : "No queue has dead letters."));
         }
+        status.problems().stream()
+                .filter(problem ->
+                        !problem.step().equals("capture") || status.slots().isEmpty())
+                .forEach(problem -> findings.add(Finding.problem(
+                        "relays", problem.toString(), "Remove the cause that this names. The relay keeps trying.")));
         status.slots().forEach(slot -> capture(slot).ifPresent(findings::add));
         findings.addAll(probe(status.queues().stream()
                 .map(Status.QueueStatus::name)
@@ -153,7 +158,7 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
             return Optional.of(Finding.problem(
                     "capture",
                     what + " has stopped: " + slot.problem(),
-                    "Mend what that names. To give the capture up, run `afterword capture remove`."));
+                    "Fix what that names. To give the capture up, run `afterword capture remove`."));
         }
         return Optional.of(Finding.warning(
                         "capture",

@@ -9,10 +9,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Answers "why is this not delivered?" in one sentence. */
-record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, Downstream.@Nullable FailedJob job) {
+record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, StoredMessage.Job job) {
     private static final int ERROR_CHARACTERS = 200;
 
     String sentence() {
@@ -74,10 +73,14 @@ record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, Downstr
     }
 
     private String jobFailure() {
-        return job == null
+        Downstream.FailedJob failed = job.failure();
+        if (failed != null) {
+            return ", but its job failed behind the destination at " + time(failed.failedAt()) + " ("
+                    + brief(failed.error()) + "), and rests until someone replays it";
+        }
+        return job.unknown() == null
                 ? ""
-                : ", but its job failed behind the destination at " + time(job.failedAt()) + " (" + brief(job.error())
-                        + "), and rests until someone replays it";
+                : ", but whether its job has failed since cannot be checked (" + brief(job.unknown()) + ")";
     }
 
     private Stream<String> obstacles() {

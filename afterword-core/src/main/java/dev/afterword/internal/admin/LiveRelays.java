@@ -1,5 +1,6 @@
 package dev.afterword.internal.admin;
 
+import dev.afterword.admin.Status;
 import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.support.Limits;
@@ -10,13 +11,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The live relays and the pauses at one moment, and what they mean for a queue. */
+/** Answers questions about a queue from what the live relays last reported, and from the list of pauses. */
 record LiveRelays(boolean known, List<SharedState.LiveRelay> relays, Map<String, SharedState.Pause> pauses) {
 
     /** The queues that are paused or that a relay names. */
     Stream<String> queues() {
         Stream<String> routed = states().flatMap(state -> state.routes().stream());
         return Stream.concat(pauses.keySet().stream(), routed.filter(route -> !RoutePatterns.isPattern(route)));
+    }
+
+    List<Status.Problem> problems() {
+        return relays.stream()
+                .flatMap(relay -> relay.state().problems().stream()
+                        .map(problem ->
+                                new Status.Problem(relay.name(), problem.step(), problem.error(), problem.duration())))
+                .toList();
     }
 
     boolean serves(String queue) {

@@ -4,9 +4,11 @@ import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
+import dev.afterword.admin.Selection.Kind;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.internal.store.StoreAdmin;
 import dev.afterword.support.Durations;
+import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -17,15 +19,24 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
-/** Replay and discard: the guards, the count, the steps and the record around a store's steps. */
+/**
+ * Replays or discards the selected messages in short transactions, at a limited rate, and writes each action to the
+ * audit log. It counts them first, so that it can refuse an unsafe replay before anything has changed.
+ */
 record Replayer(AdminContext context, AuditLog auditLog, Destinations destinations) {
     private static final int REASONS_LOOKED_UP = 100;
+    private static final String LOWER_CASE_UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
     Admin.Result replay(Selection asked, Replay how, Duration inboxMemory) {
+        if (asked.kind() == Kind.WAITING || (asked.kind() == Kind.FAILED_JOBS && how.asNew())) {
+            throw new IllegalArgumentException(
+                    "A " + asked.kind().noun() + " cannot be replayed" + (how.asNew() ? " as new" : ""));
+        }
         Instant now = context.now();
-        Selection selection = closed(asked, now);
-        StoreAdmin.Tally tally = context.messages().count(selection, now.minus(inboxMemory));
+        Selection selection = endingBy(asked, now);
+        StoreAdmin.Tally tally = count(selection, now.minus(inboxMemory));
         long old = how.asNew() ? 0 : tally.old();
         if (old > 0 && !how.beyondInboxMemory() && !how.dryRun()) {
             throw new AfterwordException("Nothing was replayed: " + old + " of the " + tally.messages()
@@ -34,85 +45,157 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
                     + " or Replay.beyondInboxMemory(true) in Java.");
         }
         Set<UUID> unmatched = unmatched(selection);
-        boolean reachesJobs = !asked.sent()
-                && !how.asNew()
-                && asked.cause() == null
-                && (asked.ids().isEmpty() || !unmatched.isEmpty());
-        var jobs = new FailedJobs(
-                reachesJobs
-                        ? destinations.behind(asked.queue(), context.messages()).values()
-                        : List.of(),
-                asked,
-                unmatched);
+        SelectedJobs jobs = how.asNew() ? noJobs(asked) : jobsToReplay(asked, unmatched);
         if (how.dryRun() || (tally.messages() == 0 && jobs.none())) {
             long jobCount = jobs.count();
-            return new Admin.Result(tally.messages(), jobCount, old, List.of(), reasons(unmatched, asked));
+            destinations.requireNoFailure();
+            return new Admin.Result(tally.messages(), jobCount, old, List.of(), reasons(unmatched, asked, jobs), false);
         }
-        var steps = new StepRunner(
-                how.rate(),
-                auditLog.begin(how.asNew() ? "replay as new" : "replay", asked.toString())
-                        .andThen(how.progress()));
-        long messages = steps.run(context.messages().replay(selection, how.asNew()), tally.messages());
-        long jobCount;
-        try {
-            jobCount = steps.run(jobs.replay(how.rate() != null), Long.MAX_VALUE);
-        } catch (RuntimeException e) {
-            throw new AfterwordException(
-                    "Dead letters replayed: " + messages
-                            + ". The failed jobs behind a destination were not all reached: "
-                            + Destinations.describe(e),
-                    e);
-        }
-        return new Admin.Result(messages, jobCount, old, steps.copies(), reasons(unmatched, asked));
+        String action = how.asNew() ? "replay as new" : "replay";
+        return auditLog.run(action, asked.toString(), how.rate(), how.progress(), runner -> {
+            long messages = tally.messages() == 0
+                    ? 0
+                    : runner.run(context.messages().replay(selection, how.asNew()), tally.messages());
+            long jobCount = afterMessages(
+                    messages,
+                    () -> how.asNew()
+                            ? dropJobsOfOriginals(selection, runner)
+                            : runner.run(jobs.replay(how.rate() != null), Long.MAX_VALUE));
+            return new Admin.Result(
+                    messages, jobCount, old, runner.copies(), reasons(unmatched, asked, jobs), runner.stopped());
+        });
     }
 
     Admin.Result discard(Selection asked, boolean dryRun, LongConsumer progress) {
-        if (asked.sent()) {
-            throw new IllegalArgumentException("Only dead letters can be discarded; prune deletes sent messages");
+        if (asked.kind() != Kind.DEAD && asked.kind() != Kind.FAILED_JOBS) {
+            throw new IllegalArgumentException("Only dead letters and failed jobs can be discarded;"
+                    + " prune deletes sent messages, and cancel withdraws waiting ones");
         }
-        Selection selection = closed(asked, context.now());
-        long messages = context.messages().count(selection, Instant.EPOCH).messages();
-        Map<UUID, String> skipped = reasons(unmatched(selection), asked);
-        if (!dryRun && messages > 0) {
-            messages = new StepRunner(
-                            null, auditLog.begin("discard", asked.toString()).andThen(progress))
-                    .run(context.messages().discard(selection), messages);
+        Selection selection = endingBy(asked, context.now());
+        boolean ofJobs = asked.kind() == Kind.FAILED_JOBS;
+        SelectedJobs jobs = ofJobs ? jobs(asked) : noJobs(asked);
+        long messages = count(selection, Instant.EPOCH).messages();
+        long jobCount = jobs.count();
+        destinations.requireNoFailure();
+        Map<UUID, String> skipped = reasons(unmatched(selection), asked, jobs);
+        if (dryRun || messages + jobCount == 0) {
+            return new Admin.Result(messages, jobCount, 0, List.of(), skipped, false);
         }
-        return new Admin.Result(messages, 0, 0, List.of(), skipped);
+        return auditLog.run("discard", asked.toString(), null, progress, runner -> {
+            long done =
+                    runner.run(ofJobs ? jobs.discard() : context.messages().discard(selection), messages + jobCount);
+            return new Admin.Result(ofJobs ? 0 : done, ofJobs ? done : 0, 0, List.of(), skipped, runner.stopped());
+        });
     }
 
     // What dies or is sent while the work runs is not part of it, or a replay could chase its own messages for ever.
-    private static Selection closed(Selection selection, Instant now) {
+    private static Selection endingBy(Selection selection, Instant now) {
         Instant until = selection.until() == null || selection.until().isAfter(now) ? now : selection.until();
         return selection.between(
                 selection.since() != null && selection.since().isAfter(until) ? until : selection.since(), until);
     }
 
+    private StoreAdmin.Tally count(Selection selection, Instant stagedBefore) {
+        return selection.kind() == Kind.FAILED_JOBS
+                ? new StoreAdmin.Tally(0, 0)
+                : context.messages().count(selection, stagedBefore);
+    }
+
+    // A replay of dead letters takes in failed jobs too, unless it selects by something that only a message has.
+    private SelectedJobs jobsToReplay(Selection asked, Set<UUID> unmatched) {
+        if (asked.kind() == Kind.FAILED_JOBS) {
+            return jobs(asked);
+        }
+        if (asked.sent() || asked.cause() != null || asked.tenant() != null) {
+            return noJobs(asked);
+        }
+        if (asked.ids().isEmpty()) {
+            return jobs(asked);
+        }
+        return unmatched.isEmpty() ? noJobs(asked) : jobs(asked.withIds(unmatched));
+    }
+
+    private SelectedJobs jobs(Selection selection) {
+        return new SelectedJobs(destinations.behind(selection.queue(), context.messages()), selection);
+    }
+
+    private static SelectedJobs noJobs(Selection selection) {
+        return new SelectedJobs(Map.of(), selection);
+    }
+
+    /**
+     * A copy takes over from its original, so the original's failed job must not stay to be replayed as well. After
+     * a stop it is not known which were copied, and the jobs stay. No job is run again, so this returns 0.
+     */
+    private long dropJobsOfOriginals(Selection copied, StepRunner runner) {
+        if (!copied.sent() || runner.stopped()) {
+            return 0;
+        }
+        var downstreams = destinations.behind(copied.queue(), context.messages());
+        Selection failed = copied.ids().isEmpty()
+                ? Selection.failedJobs()
+                : Selection.failedJobs().withIds(copied.ids());
+        List<SelectedJobs.Job> jobs = new SelectedJobs(downstreams, failed)
+                .oldestFirst().stream()
+                        .filter(job -> job.id().matches(LOWER_CASE_UUID))
+                        .toList();
+        for (int from = 0; from < jobs.size(); from += Limits.BATCH_MESSAGES) {
+            var some = jobs.subList(from, Math.min(jobs.size(), from + Limits.BATCH_MESSAGES));
+            Set<UUID> originals = context.messages()
+                    .matching(copied.withIds(
+                            some.stream().map(job -> UUID.fromString(job.id())).toList()));
+            some.stream()
+                    .filter(job -> originals.contains(UUID.fromString(job.id())))
+                    .forEach(job -> job.downstream().discard(job.id()));
+        }
+        return 0;
+    }
+
+    // By now the messages have been changed, and an error about the jobs must not hide that.
+    private long afterMessages(long messages, LongSupplier workOnJobs) {
+        try {
+            long jobs = workOnJobs.getAsLong();
+            destinations.requireNoFailure();
+            return jobs;
+        } catch (RuntimeException e) {
+            throw new AfterwordException(
+                    "Messages replayed: " + messages + ". The failed jobs behind a destination were not all reached: "
+                            + Destinations.describe(e),
+                    e);
+        }
+    }
+
     private Set<UUID> unmatched(Selection selection) {
         var ids = new LinkedHashSet<>(selection.ids());
-        if (!ids.isEmpty()) {
+        if (!ids.isEmpty() && selection.kind() != Kind.FAILED_JOBS) {
             ids.removeAll(context.messages().matching(selection));
         }
         return ids;
     }
 
-    private Map<UUID, String> reasons(Set<UUID> ids, Selection selection) {
-        String kind = selection.sent() ? "a sent message" : "a dead letter";
-        var wanted = selection.sent() ? StoredMessage.State.COMPLETED : StoredMessage.State.FAILED;
+    private Map<UUID, String> reasons(Set<UUID> ids, Selection selection, SelectedJobs jobs) {
         var reasons = new LinkedHashMap<UUID, String>();
         for (UUID id : ids) {
-            reasons.put(
-                    id,
-                    reasons.size() >= REASONS_LOOKED_UP
-                            ? "it is not " + kind + " of this selection"
-                            : context.messages()
-                                    .find(id)
-                                    .map(found -> found.message().status())
-                                    .map(status -> status == wanted
-                                            ? "it is outside the selection"
-                                            : "it is " + status + ", not " + kind)
-                                    .orElse("there is no such message"));
+            if (!jobs.reached(id.toString())) {
+                boolean lookUp = reasons.size() < REASONS_LOOKED_UP && selection.kind() != Kind.FAILED_JOBS;
+                reasons.put(
+                        id,
+                        lookUp
+                                ? reason(id, selection)
+                                : "it is not a " + selection.kind().noun() + " of this selection");
+            }
         }
         return Collections.unmodifiableMap(reasons);
+    }
+
+    private String reason(UUID id, Selection selection) {
+        var wanted = selection.sent() ? StoredMessage.State.COMPLETED : StoredMessage.State.FAILED;
+        return context.messages()
+                .find(id)
+                .map(found -> found.message().status())
+                .map(status -> status == wanted
+                        ? "it is outside the selection"
+                        : "it is " + status + ", not a " + selection.kind().noun())
+                .orElse("there is no such message");
     }
 }

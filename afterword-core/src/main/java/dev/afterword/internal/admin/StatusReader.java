@@ -2,20 +2,19 @@ package dev.afterword.internal.admin;
 
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
-import dev.afterword.destination.Sender;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.StoreAdmin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Joins a store's figures with what relays and destinations say. */
+/** Builds a {@link Status} from the store's figures, the relays' heartbeats and the queues behind destinations. */
 final class StatusReader {
     // A standby has no write position of its own.
     static final String WAL_HEAD = """
@@ -42,11 +41,19 @@ final class StatusReader {
         LiveRelays live = context.liveRelays();
         Stream.concat(live.queues(), destinations.namedQueues())
                 .forEach(name -> figures.putIfAbsent(name, new StoreAdmin.Figures(name, null, 0, 0, 0, 0, 0, 0)));
-        var failed = new IdentityHashMap<Sender, String>();
+        Set<String> withJobs = destinations.behind(figures.keySet()).keySet();
         return new Status(
                 now,
                 figures.values().stream()
-                        .map(queue -> queue(queue, now, live, behind(queue.queue(), destinations, failed)))
+                        .map(queue -> queue(
+                                queue,
+                                now,
+                                live,
+                                destinations.ask(
+                                        queue.queue(),
+                                        jobs -> withJobs.contains(queue.queue())
+                                                ? Optional.of(jobs.backlog())
+                                                : Optional.empty())))
                         .toList(),
                 live.relays().stream()
                         .map(relay -> new Status.LiveRelay(
@@ -56,7 +63,8 @@ final class StatusReader {
                                 relay.state().routes()))
                         .toList(),
                 live.known(),
-                context.store().table() == null ? context.database().query(SLOTS, StatusReader::slot) : List.of());
+                context.store().table() == null ? context.database().query(SLOTS, StatusReader::slot) : List.of(),
+                live.problems());
     }
 
     private static Status.Slot slot(ResultSet row) throws SQLException {
@@ -69,24 +77,8 @@ final class StatusReader {
                 row.getString("problem"));
     }
 
-    private record Behind(
-            Downstream.@Nullable Backlog backlog, @Nullable String error) {}
-
-    // A sender that is down is asked once, not once for each queue of its pattern.
-    private static Behind behind(String queue, Destinations destinations, IdentityHashMap<Sender, String> failed) {
-        Sender sender = destinations.of(queue).orElse(null);
-        if (sender != null && !failed.containsKey(sender)) {
-            try {
-                return new Behind(
-                        sender.downstream(queue).map(Downstream::backlog).orElse(null), null);
-            } catch (RuntimeException e) {
-                failed.put(sender, Destinations.describe(e));
-            }
-        }
-        return new Behind(null, failed.get(sender));
-    }
-
-    private static Status.QueueStatus queue(StoreAdmin.Figures figures, Instant now, LiveRelays live, Behind behind) {
+    private static Status.QueueStatus queue(
+            StoreAdmin.Figures figures, Instant now, LiveRelays live, Destinations.Answer<Downstream.Backlog> jobs) {
         String name = figures.queue();
         Instant oldest = figures.oldestDue();
         SharedState.Pause pause = live.pauses().get(name);
@@ -103,7 +95,7 @@ final class StatusReader {
                 pause == null ? null : pause.at(),
                 live.breaker(name).orElse(null),
                 live.serves(name),
-                behind.backlog,
-                behind.error);
+                jobs.value(),
+                jobs.error());
     }
 }

@@ -7,12 +7,12 @@ import io.javalin.http.Handler;
 import io.javalin.http.NotFoundResponse;
 import java.util.Map;
 
-/** The few files that the pages load. Listed by name, so nothing else on an application's class path is served. */
+/** Serves the few files that the pages load. They are listed by name, so nothing else on the class path is served. */
 final class Assets implements Handler {
     private static final String WEBJARS = "/META-INF/resources/webjars/";
     private static final Map<String, String> FILES = Map.of(
-            "htmx.js",
-            WEBJARS + "htmx.org/2.0.10/dist/htmx.min.js",
+            "refresh.js",
+            "refresh.js",
             "uplot.js",
             WEBJARS + "uplot/1.6.30/dist/uPlot.iife.min.js",
             "uplot.css",

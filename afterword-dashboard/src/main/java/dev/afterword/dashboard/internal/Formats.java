@@ -2,7 +2,6 @@ package dev.afterword.dashboard.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.afterword.admin.Selection;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -16,7 +15,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** How the pages write values. The templates do the escaping. */
+/** Turns numbers, times and payloads into the text that the pages show. The templates do the escaping. */
 final class Formats {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -74,8 +73,8 @@ final class Formats {
                 + (bytes.length > BINARY_BYTES ? " …" : "");
     }
 
-    /** A path with these names and values as its query, leaving out null values. */
-    static String link(String path, @Nullable Object... pairs) {
+    /** The path with these names and values added to its query. Null values are left out. */
+    static String withQuery(String path, @Nullable Object... pairs) {
         var query = new StringJoiner("&", path + (path.contains("?") ? "&" : "?"), "").setEmptyValue(path);
         for (int i = 0; i < pairs.length; i += 2) {
             Object value = pairs[i + 1];
@@ -84,18 +83,5 @@ final class Formats {
             }
         }
         return query.toString();
-    }
-
-    static String link(String path, Selection selection) {
-        return link(
-                path,
-                "queue",
-                selection.queue(),
-                "cause",
-                selection.cause(),
-                "since",
-                selection.since(),
-                "until",
-                selection.until());
     }
 }

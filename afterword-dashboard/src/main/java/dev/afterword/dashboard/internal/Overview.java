@@ -5,12 +5,11 @@ import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Status;
 import dev.afterword.support.Durations;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The first page: queues, charts and relays. */
+/** Serves the first page with its queues, charts and relays, and that page's buttons to pause and resume. */
 final class Overview {
     private static final JsonMapper JSON = new JsonMapper();
 
@@ -18,13 +17,7 @@ final class Overview {
 
     static void show(Request request) {
         Status status = request.admin().status();
-        // By whole minutes, so that the troubled come first and healthy rows do not change places at each refresh.
-        var queues = status.queues().stream()
-                .sorted(Comparator.comparingLong(
-                                (Status.QueueStatus queue) -> -queue.lag().toMinutes())
-                        .thenComparing(queue -> queue.dead() == 0))
-                .toList();
-        request.render("overview", Map.of("status", status, "queues", queues));
+        request.render("overview", Map.of("status", status, "queues", QueueList.of(status, request)));
     }
 
     /** Three columns, as uPlot takes them: epoch seconds, lag in seconds, and messages a second. */
@@ -46,13 +39,15 @@ final class Overview {
                         .toString());
     }
 
-    static void pause(Request request, boolean pause) {
+    static void pause(Request request) {
         String queue = Objects.requireNonNullElse(request.field("queue"), "");
-        if (pause) {
-            request.admin().pause(queue);
-        } else {
-            request.admin().resume(queue);
-        }
-        request.redirect("/");
+        (request.admin().pause(queue) ? Confirmation.PAUSED : Confirmation.ALREADY_PAUSED)
+                .show(request, request.back("/"), queue);
+    }
+
+    static void resume(Request request) {
+        String queue = Objects.requireNonNullElse(request.field("queue"), "");
+        (request.admin().resume(queue) ? Confirmation.RESUMED : Confirmation.NOT_PAUSED)
+                .show(request, request.back("/"), queue);
     }
 }

@@ -3,57 +3,65 @@ package dev.afterword.dashboard.internal;
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
 import io.javalin.config.RoutesConfig;
-import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
-import java.util.Map;
 import java.util.function.Consumer;
 
-/** The dashboard's paths, and what every answer has in common. */
+/** Maps the dashboard's paths to its pages, and gives every answer the same security headers and error pages. */
 public final class Site implements AutoCloseable {
     private static final String POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
     private final Admin admin;
+    private final String basePath;
     private final Access access;
     private final Tasks tasks = new Tasks();
 
-    public Site(Admin admin, String token) {
+    /** Every link begins with the base path, which is empty or such as {@code /afterword}. */
+    public Site(Admin admin, String token, String basePath) {
         this.admin = admin;
-        access = new Access(token);
+        this.basePath = basePath;
+        access = new Access(admin, token);
     }
 
-    public void addTo(RoutesConfig routes) {
+    /** Serves the pages under this prefix. */
+    public void addTo(RoutesConfig routes, String prefix) {
         routes.before(context -> context.header("Content-Security-Policy", POLICY)
                 .header("X-Content-Type-Options", "nosniff")
                 .header("Referrer-Policy", "no-referrer")
                 .header("Cache-Control", "no-store"));
-        routes.get("/assets/{name}", new Assets());
-        routes.post("/sign-in", access::signIn);
-        routes.post("/sign-out", page(request -> access.signOut(request.context())));
-        routes.get("/", page(Overview::show));
-        routes.get("/history", page(Overview::history));
-        routes.post("/pause", page(request -> Overview.pause(request, true)));
-        routes.post("/resume", page(request -> Overview.pause(request, false)));
-        routes.get("/dead", page(DeadLetters::list));
-        routes.get("/confirm", page(DeadLetters::confirm));
-        routes.post("/apply", page(request -> DeadLetters.apply(request, tasks)));
-        routes.get("/tasks/{id}", page(tasks::show));
-        routes.post("/tasks/{id}", page(tasks::stop));
-        routes.get("/messages", page(Messages::search));
-        routes.get("/messages/{id}", page(Messages::show));
-        routes.get(
-                "/activity",
-                page(request -> request.render(
-                        "activity", Map.of("actions", request.admin().actions(200)))));
+        routes.get(prefix + "/assets/{name}", new Assets());
+        routes.post(prefix + "/sign-in", open(prefix, access::signIn));
+        routes.post(prefix + "/sign-out", open(prefix, access::signOut));
+        routes.get(prefix.isEmpty() ? "/" : prefix, guarded(prefix, Overview::show));
+        routes.get(prefix + "/history", guarded(prefix, Overview::history));
+        routes.post(prefix + "/pause", guarded(prefix, Overview::pause));
+        routes.post(prefix + "/resume", guarded(prefix, Overview::resume));
+        routes.get(prefix + "/dead", guarded(prefix, DeadLetters::list));
+        routes.get(prefix + "/failed-jobs", guarded(prefix, DeadLetters::listJobs));
+        routes.get(prefix + "/failed-job", guarded(prefix, DeadLetters::showJob));
+        routes.get(prefix + "/confirm", guarded(prefix, Changes::confirm));
+        routes.post(prefix + "/apply", guarded(prefix, Changes::apply));
+        routes.get(prefix + "/tasks/{id}", guarded(prefix, tasks::show));
+        routes.post(prefix + "/tasks/{id}", guarded(prefix, tasks::stop));
+        routes.get(prefix + "/messages", guarded(prefix, Messages::search));
+        routes.get(prefix + "/messages/{id}", guarded(prefix, Messages::show));
+        routes.get(prefix + "/activity", guarded(prefix, Activity::list));
+        routes.post(prefix + "/activity", guarded(prefix, Activity::stop));
     }
 
-    private Handler page(Consumer<Request> page) {
-        return context -> access.admit(context).ifPresent(operator -> serve(context, operator, page));
+    private Handler guarded(String prefix, Consumer<Request> page) {
+        return open(prefix, request -> access.admit(request).ifPresent(admitted -> serve(admitted, page)));
     }
 
-    private void serve(Context context, String operator, Consumer<Request> page) {
-        var request = new Request(context, admin.as(operator), access.csrfToken());
+    private Handler open(String prefix, Consumer<Request> page) {
+        return context -> {
+            String path = context.path().substring(prefix.length());
+            serve(new Request(context, basePath, path.isEmpty() ? "/" : path, admin, tasks, ""), page);
+        };
+    }
+
+    private static void serve(Request request, Consumer<Request> page) {
         try {
             page.accept(request);
         } catch (IllegalArgumentException e) {

@@ -5,6 +5,7 @@ import dev.afterword.dashboard.Dashboard;
 import io.javalin.http.NotFoundResponse;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -14,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Replays and discards under way. They outlive their request, since a slow one can take hours. */
+/**
+ * Runs each confirmed change on a thread of its own, as a slow replay can take hours and must outlive its request. It
+ * remembers the last hundred, so that their results can be shown and a form that is sent again does nothing more.
+ */
 final class Tasks implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dashboard.class);
     private static final int AT_ONCE = 4;
@@ -23,16 +27,20 @@ final class Tasks implements AutoCloseable {
 
     private final Map<String, Task> tasks = new LinkedHashMap<>();
 
-    /** One replay or discard. */
+    /** One change, running or ended. */
     static final class Task {
-        final DeadLetters.Deed deed;
+        final String path;
+        final Changes.Change change;
+        final String back;
         final Thread thread;
         volatile long done;
         volatile Admin.@Nullable Result result;
         volatile @Nullable String error;
 
-        Task(DeadLetters.Deed deed, Function<LongConsumer, Admin.Result> work) {
-            this.deed = deed;
+        Task(UUID id, Changes.Change change, String back, Function<LongConsumer, Admin.Result> work) {
+            path = "/tasks/" + id;
+            this.change = change;
+            this.back = back;
             thread = new Thread(() -> run(work), "afterword-dashboard-task");
             thread.setDaemon(true);
         }
@@ -42,32 +50,40 @@ final class Tasks implements AutoCloseable {
                 result = work.apply(count -> done = count);
             } catch (RuntimeException | Error e) {
                 error = Objects.requireNonNullElse(e.getMessage(), e.toString());
-                LOG.warn("{} stopped after {} messages: {}", deed.verb, done, error);
+                LOG.warn("{} stopped after {} messages: {}", change.verb, done, error);
             }
         }
     }
 
-    /** Starts the work, waits a moment in case it is short, and returns the task's id. */
-    String start(DeadLetters.Deed deed, Function<LongConsumer, Admin.Result> work) {
-        String id = UUID.randomUUID().toString();
-        var task = new Task(deed, work);
-        add(id, task);
+    /** Starts the work unless a task has this id already, and waits a moment in case it is short. */
+    void start(UUID id, Changes.Change change, String back, Function<LongConsumer, Admin.Result> work) {
+        awaitBriefly(add(id.toString(), new Task(id, change, back, work)));
+    }
+
+    synchronized List<Task> running() {
+        return tasks.values().stream().filter(task -> task.thread.isAlive()).toList();
+    }
+
+    private static void awaitBriefly(Task task) {
         try {
             task.thread.join(SHORT_WAIT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        return id;
     }
 
-    private synchronized void add(String id, Task task) {
-        if (tasks.values().stream().filter(other -> other.thread.isAlive()).count() >= AT_ONCE) {
-            throw new IllegalArgumentException(
-                    AT_ONCE + " replays or discards are under way already. Wait for one to end.");
+    private synchronized Task add(String id, Task task) {
+        Task earlier = tasks.get(id);
+        if (earlier != null) {
+            return earlier;
+        }
+        if (running().size() >= AT_ONCE) {
+            throw new IllegalArgumentException(AT_ONCE + " changes are under way already. Wait for one to end.");
         }
         tasks.values().removeIf(other -> tasks.size() >= REMEMBERED && !other.thread.isAlive());
         tasks.put(id, task);
         task.thread.start();
+        return task;
     }
 
     void show(Request request) {
@@ -76,8 +92,10 @@ final class Tasks implements AutoCloseable {
     }
 
     void stop(Request request) {
-        find(request).thread.interrupt();
-        request.redirect("/tasks/" + request.context().pathParam("id"));
+        Task task = find(request);
+        task.thread.interrupt();
+        awaitBriefly(task);
+        request.redirect(task.path);
     }
 
     private synchronized Task find(Request request) {

@@ -1,16 +1,27 @@
 "use strict";
 
-// Figures that have stopped updating must not pass for current ones.
-document.addEventListener("htmx:afterRequest", ({detail}) => {
-    const banner = document.getElementById("stale");
-    const problem = new DOMParser().parseFromString(detail.xhr.responseText, "text/html").getElementById("problem");
-    banner.hidden = detail.xhr.status === 200;
-    banner.textContent = "This page is out of date, and keeps trying. " + (problem?.textContent ?? "The dashboard does not answer.");
+// A double click must not send a form twice. The server guards against that too, but would then report on the second.
+addEventListener("submit", event => {
+    const form = event.target;
+    if (form.method === "post") {
+        if (Date.now() - (form.sentAt ?? 0) < 5000) {
+            event.preventDefault();
+        } else {
+            form.sentAt = Date.now();
+        }
+    }
 });
+
+// A reload must not repeat the news of what a button did.
+if (document.getElementById("did")) {
+    const address = new URL(location.href);
+    ["did", "to"].forEach(name => address.searchParams.delete(name));
+    history.replaceState(null, "", address);
+}
 
 const letters = document.getElementById("letters");
 if (letters) {
-    const boxes = [...letters.querySelectorAll("[name=id]")];
+    const boxes = [...letters.querySelectorAll("[name=row]")];
     const enable = () => letters.querySelectorAll("button").forEach(button => button.disabled = !boxes.some(box => box.checked));
     letters.addEventListener("change", ({target}) => {
         if (target.id === "tick-all") {
@@ -68,7 +79,7 @@ if (range) {
         return [points.map(([time]) => time), points.map(([, value]) => value)];
     };
     const load = async () => {
-        const reply = await fetch("/history?" + new URLSearchParams(new FormData(range))).catch(() => null);
+        const reply = await fetch(range.action + "?" + new URLSearchParams(new FormData(range)), {signal: AbortSignal.timeout(8000)}).catch(() => null);
         if (reply?.ok) {
             const [times, lags, rates] = await reply.json();
             range.nextElementSibling.hidden = times.length < 2;
