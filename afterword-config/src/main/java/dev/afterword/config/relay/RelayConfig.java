@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param schedules by name; each stages a message at the ticks of a cron expression
  * @param schema the PostgreSQL schema of Afterword's tables; afterword by default
  * @param table a table of your own to relay instead of Afterword's
+ * @param columns that table's names for columns, such as error-message: last_error
+ * @param statuses that table's words for statuses, such as completed: sent
  * @param lease how long a dead relay's messages wait for another; 30s by default
  * @param retention how long sent messages stay for replay; 7d by default, and for ever in a table of your own
  * @param archive copies messages to a folder before they are pruned
@@ -48,6 +50,8 @@ public record RelayConfig(
         @Nullable Map<String, ScheduleConfig> schedules,
         @Nullable String schema,
         @Nullable String table,
+        @Nullable Map<String, String> columns,
+        @Nullable Map<String, String> statuses,
         @Nullable Duration lease,
         @Nullable Duration retention,
         @Nullable ArchiveConfig archive,
@@ -92,6 +96,8 @@ public record RelayConfig(
                 .startWith(Outbox.builder(source))
                 .set("schema", schema, Outbox.Builder::schema)
                 .set("table", table, Outbox.Builder::table)
+                .set("columns", columns, Outbox.Builder::columns)
+                .set("statuses", statuses, Outbox.Builder::statuses)
                 .result();
     }
 
