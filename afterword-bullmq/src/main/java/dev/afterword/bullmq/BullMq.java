@@ -45,7 +45,7 @@ public final class BullMq implements Destination {
         return with(new Names(Limits.checkName("The prefix", prefix), names.queue(), names.job()));
     }
 
-    /** How often workers try a job; 10 by default. The relay's attempts to reach Redis are a budget apart. */
+    /** How often workers try a job; 10 by default. They are counted apart from the relay's attempts. */
     public BullMq attempts(int count) {
         return with(jobs.withAttempts(count));
     }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the settings again on SIGHUP, and when the file or one of its secret files changes. */
+/** Reads the settings again on SIGHUP, and when the file or one of its secret or certificate files changes. */
 final class ConfigWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatch.class);
     private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
@@ -28,6 +29,7 @@ final class ConfigWatch implements AutoCloseable {
     private final Semaphore hangUps = new Semaphore(0);
     private final RelayConfig first;
     private Set<Path> sources;
+    private List<String> certificatesInUse;
     private Map<Path, String> loaded;
     private volatile @Nullable String refusal;
     private volatile boolean closed;
@@ -38,6 +40,7 @@ final class ConfigWatch implements AutoCloseable {
         ConfigFile read = ConfigFile.read(file, environment);
         first = read.config();
         sources = read.sources();
+        certificatesInUse = certificateStamps(first);
         // Nothing counts as loaded, so the first check also finds what changed while the file was being read.
         loaded = Map.of();
     }
@@ -98,9 +101,11 @@ final class ConfigWatch implements AutoCloseable {
         try {
             ConfigFile read = ConfigFile.read(file, environment);
             sources = read.sources();
-            if (asked || refusal != null || !read.config().equals(current)) {
+            List<String> certificates = certificateStamps(read.config());
+            if (asked || refusal != null || !read.config().equals(current) || !certificates.equals(certificatesInUse)) {
                 apply.accept(read.config());
             }
+            certificatesInUse = certificates;
             loaded = stamps;
             refusal = null;
             return read.config();
@@ -116,11 +121,22 @@ final class ConfigWatch implements AutoCloseable {
         }
     }
 
+    /** A text for each file of this queue's destination, which changes when the file does. */
+    static List<String> stampsOf(RelayConfig config, String queue) {
+        return config.queue(queue).files().stream().map(ConfigWatch::stamp).toList();
+    }
+
+    private static List<String> certificateStamps(RelayConfig config) {
+        return config.queues().keySet().stream()
+                .flatMap(queue -> stampsOf(config, queue).stream())
+                .toList();
+    }
+
     private Map<Path, String> stamps() {
         return sources.stream().collect(Collectors.toMap(source -> source, ConfigWatch::stamp));
     }
 
-    // Through links, which is how Kubernetes swaps a mounted secret.
+    // It follows symbolic links, because Kubernetes replaces a mounted secret by changing one.
     private static String stamp(Path source) {
         try {
             var attributes = Files.readAttributes(source, BasicFileAttributes.class);

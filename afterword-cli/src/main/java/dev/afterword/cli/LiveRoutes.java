@@ -15,7 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps a running relay's routes as the settings say. A route whose settings are the same is not disturbed. */
 final class LiveRoutes {
-    // The order in which routes win. Added in it, and removed against it, no route is ever offered another's queue.
+    // The order in which routes win a queue. They are added in this order and removed in reverse, so that a pattern
+    // never gets the messages of a queue that has a route of its own.
     private static final Comparator<String> WINNERS_FIRST = Comparator.comparing((String name) -> !name.contains("*"))
             .thenComparingInt(String::length)
             .thenComparing(Comparator.naturalOrder())
@@ -24,9 +25,9 @@ final class LiveRoutes {
     private final Map<String, Sender> senders = new ConcurrentHashMap<>();
     private final Map<String, Served> served = new HashMap<>();
 
-    private record Served(QueueConfig settings, RouteOptions options) {
+    private record Served(QueueConfig settings, RouteOptions options, List<String> fileStamps) {
         Served(RelayConfig config, String name) {
-            this(config.queue(name), config.options(name));
+            this(config.queue(name), config.options(name), ConfigWatch.stampsOf(config, name));
         }
     }
 

@@ -8,11 +8,14 @@ import dev.afterword.testsupport.ChildProcess;
 import dev.afterword.testsupport.Node;
 import dev.afterword.testsupport.PgBouncer;
 import dev.afterword.testsupport.TestRedis;
+import dev.afterword.testsupport.TestTls;
 import dev.afterword.testsupport.Tools;
 import dev.afterword.webhook.WebhookSecret;
 import dev.afterword.webhook.WebhookVerifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -130,6 +133,24 @@ class RelayServiceTest extends WithCli {
         assertThat(cli("status", "--config", file).ok().err()).contains("queues.a.bullmq.url");
         assertThat(cli("doctor", "--config", file).out()).contains("REDIS is not set");
         assertThat(cli("relay", "--config", file).exit()).isEqualTo(2);
+    }
+
+    @Test
+    void aRouteStartsAgainWhenItsCertificatesChange() throws Exception {
+        TestTls.selfSigned(folder);
+        KeyStore keys =
+                KeyStore.getInstance(folder.resolve(TestTls.KEY_STORE).toFile(), TestTls.PASSWORD.toCharArray());
+        byte[] certificate = keys.getCertificate(keys.aliases().nextElement()).getEncoded();
+        String pem = "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate)
+                + "\n-----END CERTIFICATE-----\n";
+        Path trusted = Files.writeString(folder.resolve("ca.pem"), pem);
+        ChildProcess relay = relay(
+                "queues: {a: {webhook: {url: '%s', ca-file: ca.pem}}, b: {webhook: {url: '%1$s'}}}",
+                receiver().url());
+
+        Files.writeString(trusted, pem + pem);
+
+        relay.awaitOutput("1 route changed");
     }
 
     @Test

@@ -18,7 +18,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 /**
  * A relay's YAML or JSON file, read and checked. It needs snakeyaml-engine, commons-text and afterword-dashboard.
  *
- * @param sources the file itself and the secret files that it names, for those who watch for changes
+ * @param sources the file itself and the secret and certificate files that it names, for those who watch for changes
  * @param unchecked an error for each part that could not be checked to the end, because one of its secrets is missing
  */
 public record ConfigFile(RelayConfig config, Set<Path> sources, List<String> unchecked) {
@@ -47,6 +47,9 @@ public record ConfigFile(RelayConfig config, Set<Path> sources, List<String> unc
             List<String> unchecked = check(config);
             var sources = new HashSet<>(placeholders.filesRead());
             sources.add(file);
+            config.queues()
+                    .keySet()
+                    .forEach(name -> sources.addAll(config.queue(name).files()));
             return new ConfigFile(config, Set.copyOf(sources), unchecked);
         } catch (ConfigException e) {
             throw new ConfigException(

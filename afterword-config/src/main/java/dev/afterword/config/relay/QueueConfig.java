@@ -5,8 +5,10 @@ import dev.afterword.RouteOptions;
 import dev.afterword.config.ConfigPath;
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.DestinationConfig;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -39,6 +41,15 @@ public record QueueConfig(
     @Override
     public Map<String, DestinationConfig> destinations() {
         return destinations == null ? Map.of() : Collections.unmodifiableMap(destinations);
+    }
+
+    /** The files that the destination reads when it is made, such as a {@code ca-file}. */
+    public List<Path> files() {
+        return destinations().values().stream()
+                .flatMap(Records::values)
+                .filter(Path.class::isInstance)
+                .map(Path.class::cast)
+                .toList();
     }
 
     /** These settings over the defaults. A queue that names its destination inherits no other kind. */

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +81,13 @@ public final class Records {
         }
     }
 
-    /** The own value laid over the inherited one: sections and maps setting by setting, anything else whole. */
+    /** The values of the settings that a record has. */
+    static Stream<Object> values(Object record) {
+        return settingsOf(record.getClass()).values().stream()
+                .flatMap(component -> Stream.ofNullable(read(component, record)));
+    }
+
+    /** Merges a value into an inherited one. Records and maps merge setting by setting; any other value replaces it. */
     static @Nullable Object overlay(@Nullable Object inherited, @Nullable Object own) {
         if (inherited == null || own == null) {
             return own == null ? inherited : own;
