@@ -91,18 +91,26 @@ public final class Outbox {
 
     /** Stages up to 100,000 messages of 256 MiB in all, in order, and returns their ids. */
     public List<UUID> stageAll(Connection tx, List<Draft> messages) {
-        requireNonNull(tx, "The connection is null");
+        return prepare(messages).stage(tx);
+    }
+
+    /**
+     * Checks and encodes messages in this thread's context, and gives them ids, but stages nothing yet. It is for
+     * integrations that must stage at the very end of a transaction, as after an ORM has taken its row locks.
+     */
+    public Prepared prepare(List<Draft> messages) {
         Limits.checkBetween("The number of messages in one call", messages.size(), 0, Limits.BATCH_MESSAGES);
         var encoded = new ArrayList<Encoded>(messages.size());
-        Map<String, String> headers = propagators.capture().headers();
+        Propagators.Captured context = propagators.capture();
+        Map<String, String> headers = context.headers();
         long bytes = 0;
         for (Draft message : messages) {
-            Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, null, json);
+            Encoded one = Encoded.of(requireNonNull(message, "A message is null"), headers, context.tenant(), json);
             bytes += one.payload().length;
             Limits.checkBetween("The bytes of payload in one call", bytes, 0, Limits.BATCH_BYTES);
             encoded.add(one);
         }
-        return inCallersTransaction(tx, same -> encoded.isEmpty() ? List.of() : store.stage(tx, encoded));
+        return new Prepared(encoded);
     }
 
     /** Publishes a message with no options; see {@link #publish(Connection, Draft)}. */
@@ -223,6 +231,25 @@ public final class Outbox {
 
     public Admin admin() {
         return new DefaultAdmin(database, store);
+    }
+
+    /** Messages that are ready to be staged, once. */
+    public final class Prepared {
+        private final List<Encoded> messages;
+
+        private Prepared(List<Encoded> messages) {
+            this.messages = messages;
+        }
+
+        /** The ids that the messages will have, unless a dedupe key finds an earlier message. */
+        public List<UUID> ids() {
+            return messages.stream().map(Encoded::id).toList();
+        }
+
+        /** Stages the messages in the caller's transaction, and returns their ids. */
+        public List<UUID> stage(Connection tx) {
+            return inCallersTransaction(tx, same -> messages.isEmpty() ? List.of() : store.stage(tx, messages));
+        }
     }
 
     /** Settings of an outbox. */

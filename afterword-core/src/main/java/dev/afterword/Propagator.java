@@ -43,6 +43,16 @@ public interface Propagator {
                 message -> message.context().get(name));
     }
 
+    /**
+     * Carries the thread's tenant as {@link Message#tenant}, which subscriptions, filters and erasure select by.
+     *
+     * @param getter reads the thread's tenant, or null if it has none
+     * @param setter sets the thread's tenant, and clears it when given null
+     */
+    static Propagator tenant(Supplier<@Nullable String> getter, Consumer<@Nullable String> setter) {
+        return new ValuePropagator(getter, setter, Carrier::tenant, Message::tenant);
+    }
+
     /** Takes what a propagator captures. */
     interface Carrier {
         /** Adds an entry to {@link Message#context}, which handlers see and no destination sends on. */
@@ -50,6 +60,9 @@ public interface Propagator {
 
         /** Adds a header, which destinations do send on. A message's own header of that name wins. */
         void header(String name, String value);
+
+        /** Names the tenant of each message that names none itself. */
+        void tenant(String name);
     }
 
     /** Puts the thread back as it was when it is closed. */

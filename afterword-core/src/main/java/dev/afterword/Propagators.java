@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** All the propagators of an outbox, applied as one. */
 final class Propagators {
@@ -49,6 +50,8 @@ final class Propagators {
         private final Map<String, String> context = new HashMap<>();
         private final Map<String, String> headers = new HashMap<>();
 
+        private @Nullable String tenant;
+
         @Override
         public void put(String name, String value) {
             context.put(name, requireNonNull(value, () -> "The context's " + name + " is null"));
@@ -57,6 +60,16 @@ final class Propagators {
         @Override
         public void header(String name, String value) {
             headers.put(name, value);
+        }
+
+        @Override
+        public void tenant(String name) {
+            tenant = name;
+        }
+
+        @Nullable
+        String tenant() {
+            return tenant;
         }
 
         /** The headers to store, one of which holds the context. */

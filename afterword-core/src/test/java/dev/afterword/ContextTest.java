@@ -2,8 +2,10 @@ package dev.afterword;
 
 import static dev.afterword.Fixture.NUMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.destination.Destination;
+import dev.afterword.testsupport.OutboxJobs;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -99,6 +101,29 @@ class ContextTest {
 
         assertThat(drained).isEqualTo(new Relay.Drained(0, 1, 0));
         assertThat(seen).containsExactly("set ann", "set null");
+    }
+
+    @Test
+    void theThreadsTenantIsThatOfEachMessageThatNamesNoneAndYourOwnTableRefusesIt() {
+        Outbox.Builder builder = Outbox.builder(f.db.dataSource()).propagator(Propagator.tenant(USER::get, USER::set));
+        Outbox tenanted = builder.build();
+        Outbox ownTable = builder.table(OutboxJobs.NAME).build();
+        f.db.execute(OutboxJobs.CREATE);
+        USER.set("acme");
+        try {
+            tenanted.inTransaction(tx -> tenanted.stageAll(
+                    tx, List.of(NUMBERS.message(1), NUMBERS.message(2).withTenant("initech"))));
+            assertThatThrownBy(() -> ownTable.inTransaction(tx -> ownTable.stage(tx, NUMBERS, 3)))
+                    .hasMessageContaining("a tenant");
+        } finally {
+            USER.remove();
+        }
+
+        tenanted.relay()
+                .route(NUMBERS, message -> seen.add(message.payload() + USER.get() + message.tenant()))
+                .drain();
+
+        assertThat(seen).containsExactlyInAnyOrder("1acmeacme", "2initechinitech");
     }
 
     @Test

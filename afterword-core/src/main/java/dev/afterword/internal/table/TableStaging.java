@@ -35,7 +35,7 @@ final class TableStaging {
             Draft draft = messages.get(i).draft();
             payloads[i] = new String(messages.get(i).payload(), UTF_8);
             String refused = isStorable(payloads[i])
-                    ? refusedOption(draft)
+                    ? refusedOption(messages.get(i))
                     : "a payload with a NUL or half of a surrogate pair, which jsonb refuses";
             if (refused != null) {
                 throw new IllegalArgumentException("The table " + table.name() + " has no place for " + refused
@@ -57,10 +57,12 @@ final class TableStaging {
     }
 
     // Ambient headers, such as a trace context, were not asked for by the message, and are left out.
-    private static @Nullable String refusedOption(Draft draft) {
+    // An ambient tenant is refused, as the handler would otherwise run without it.
+    private static @Nullable String refusedOption(Encoded message) {
+        Draft draft = message.draft();
         if (draft.published()) {
             return "topics";
-        } else if (draft.tenant() != null) {
+        } else if (message.tenant() != null) {
             return "a tenant";
         } else if (draft.replaceKey() != null) {
             return "a replace key";
