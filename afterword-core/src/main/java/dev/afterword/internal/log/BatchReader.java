@@ -183,7 +183,8 @@ final class BatchReader {
                     batch.attempts() + 1,
                     batch.replayed(),
                     stored.topic(),
-                    stored.tenant());
+                    stored.tenant(),
+                    stored.context());
         }
     }
 }
