@@ -6,7 +6,7 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.destination.Destination;
 import dev.afterword.internal.admin.AdminContext;
-import dev.afterword.internal.admin.Pruning;
+import dev.afterword.internal.admin.Pruner;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.relay.Engine;
@@ -15,7 +15,6 @@ import dev.afterword.internal.relay.Handlers;
 import dev.afterword.internal.relay.Settings;
 import dev.afterword.internal.schedule.Scheduler;
 import dev.afterword.internal.store.Store;
-import dev.afterword.support.BackgroundLoop;
 import dev.afterword.support.BackgroundTask;
 import dev.afterword.support.Durations;
 import dev.afterword.support.Limits;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -222,7 +222,10 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** Shown messages before this relay prunes them. Give it to every relay of a queue, since any may prune. */
+        /**
+         * Is shown messages before they are pruned. The database records that this relay's queues are archived, so
+         * nobody prunes them without an archiver until {@link Admin#stopArchiving}.
+         */
         public Builder archiver(Archiver value) {
             archiver = requireNonNull(value, "The archiver is null");
             return this;
@@ -273,14 +276,9 @@ public final class Relay implements AutoCloseable {
                 tasks.add(new Scheduler(database, store, json, schedules.values()));
             }
 
-            Duration age = retention;
-            Archiver archive = archiver;
-            if (age != null) {
-                Duration interval = age.compareTo(Duration.ofMinutes(1)) < 0 ? age : Duration.ofMinutes(1);
-                tasks.add(BackgroundLoop.every(
-                        "pruning",
-                        interval,
-                        () -> new Pruning(AdminContext.of(database, store), archive).served(served.get(), age)));
+            if (retention != null || archiver != null) {
+                Duration age = Objects.requireNonNullElse(retention, Limits.LONGEST);
+                tasks.add(new Pruner(AdminContext.of(database, store), served, age, archiver));
             }
 
             return tasks;

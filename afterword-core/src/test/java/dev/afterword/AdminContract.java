@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Erasure;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
@@ -189,6 +190,37 @@ abstract class AdminContract extends StoreHarness {
         assertThat(admin.prune(Duration.ZERO, archived::addAll)).isEqualTo(3);
         assertThat(archived).extracting(Message::id).containsExactlyInAnyOrderElementsOf(sent);
         assertThat(db.column("select status::text from " + messages())).containsExactlyInAnyOrder("failed", "pending");
+    }
+
+    @Test
+    void anArchivedQueueIsPrunedOnlyWithAnArchiver() {
+        outbox.migrate();
+        stage(2);
+        outbox.relay()
+                .route(OutboxQueue.raw("num*"), message -> {})
+                .archiver(batch -> {})
+                .drain();
+
+        assertThat(admin.prune(Duration.ZERO, null)).isZero();
+        assertThat(admin.pruneServed(List.of("numbers"), Duration.ZERO, null)).isZero();
+
+        assertThat(admin.stopArchiving("num*")).isTrue();
+        assertThat(admin.prune(Duration.ZERO, null)).isEqualTo(2);
+    }
+
+    @Test
+    void eraseRemovesMessagesInAnyState() {
+        kill(1);
+        stage(1);
+        drain();
+        List<UUID> waiting = stage(2);
+        stage(List.of(OutboxQueue.of("other", Integer.class).message(1)));
+
+        assertThat(admin.erase(Erasure.ofIds(waiting.subList(0, 1)))).isOne();
+        assertThat(admin.erase(Erasure.ofQueue("numbers"), true, done -> {})).isEqualTo(3);
+        assertThat(admin.erase(Erasure.ofQueue("numbers"))).isEqualTo(3);
+
+        assertThat(db.column("select queue from " + messages())).containsExactly("other");
     }
 
     @Test

@@ -58,6 +58,7 @@ public final class Main {
                         new ResumeCommand(shared),
                         new HastenCommand(shared),
                         new PruneCommand(shared),
+                        new EraseCommand(shared),
                         new HistoryCommand(shared),
                         new DoctorCommand(shared),
                         new DashboardCommand(shared),

@@ -88,7 +88,10 @@ public interface Admin {
     /** False if the queue was not paused. */
     boolean resume(String queue);
 
-    /** Deletes messages of every queue that were sent or discarded longer ago than this, in small batches, and returns how many. */
+    /**
+     * Deletes messages of every queue that were delivered or discarded longer ago than this, and returns how many.
+     * With no archiver, it leaves the {@linkplain #archivedQueues archived queues} alone.
+     */
     long prune(Duration olderThan, @Nullable Archiver archiver, LongConsumer progress);
 
     default long prune(Duration olderThan, @Nullable Archiver archiver) {
@@ -96,10 +99,31 @@ public interface Admin {
     }
 
     /**
-     * Prunes as a running relay does once a minute: only the queues that these names or patterns match, and none sooner
+     * Prunes as a running relay does: only the queues that these names or patterns match, and none sooner
      * than a live relay that serves it would.
      */
     long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver);
+
+    /** The queue names and patterns that a relay with an archiver has served. Only an archiver prunes these. */
+    List<String> archivedQueues();
+
+    /**
+     * Lets one of the {@link #archivedQueues} be pruned with no archiver again; false if it is none of them. Take the
+     * archiver out of its relays first, or they will record it anew.
+     */
+    boolean stopArchiving(String queue);
+
+    /**
+     * Removes messages in any state for good, with their headers, keys and error texts, and returns how many. It works
+     * in short transactions, and cannot reach the WAL, backups, archives or destinations.
+     *
+     * @throws AfterwordException if it was stopped before the end; run it again
+     */
+    long erase(Erasure erasure, boolean dryRun, LongConsumer progress);
+
+    default long erase(Erasure erasure) {
+        return erase(erasure, false, done -> {});
+    }
 
     /** The audit log, newest first: who replayed, discarded, paused or resumed what. */
     default List<Action> actions(int limit) {

@@ -14,6 +14,9 @@ public interface BackgroundTask extends AutoCloseable {
     /** Called in place of {@link #start} by a relay that only drains: does on the caller's thread what is due now. */
     default void catchUp() {}
 
+    /** Called before the relay begins to serve a route. If this throws, the route is not added. */
+    default void routeAdded(String name) {}
+
     /** Why it makes no progress, or null while all is well. */
     @Nullable
     Problem problem();

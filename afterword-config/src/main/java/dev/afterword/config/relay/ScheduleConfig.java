@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.afterword.Draft;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Schedule;
+import dev.afterword.Topic;
 import dev.afterword.config.ConfigPath;
 import dev.afterword.support.Texts;
 import java.time.DateTimeException;
@@ -43,7 +44,9 @@ public record ScheduleConfig(
             throw path.problem("give either a queue or a topic");
         }
         byte[] json = path.required("payload", Objects.requireNonNullElse(payload, "{}"), ScheduleConfig::checkedJson);
-        return path.required("queue", queue, name -> OutboxQueue.raw(name).message(json));
+        return topic != null
+                ? path.required("topic", topic, name -> Topic.raw(name).message(json))
+                : path.required("queue", queue, name -> OutboxQueue.raw(name).message(json));
     }
 
     private static byte[] checkedJson(String text) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.afterword.Draft;
 import dev.afterword.Schedule;
 import java.io.IOException;
 import java.time.Instant;
@@ -39,6 +40,13 @@ class ScheduleConfigTest extends WithFile {
         assertThat(payload(", payload: '{\"a\": 1}'")).isEqualTo("{\"a\": 1}");
         assertThat(payload(", payload: {a: [1.10, 007, '2', true, null], b: '${N}'}"))
                 .isEqualTo("{\"a\":[1.10,\"007\",\"2\",true,null],\"b\":\"7\"}");
+    }
+
+    @Test
+    void publishesToATopic() throws IOException {
+        assertThat(nightly("cron: '@daily', topic: day.began").message())
+                .extracting(Draft::queue, Draft::published)
+                .containsExactly("day.began", true);
     }
 
     @Test

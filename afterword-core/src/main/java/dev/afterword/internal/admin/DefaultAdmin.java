@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
+import dev.afterword.admin.Erasure;
 import dev.afterword.admin.FailedJobs;
 import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Replay;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -194,7 +196,37 @@ public final class DefaultAdmin implements Admin {
 
     @Override
     public long pruneServed(Collection<String> routes, Duration retention, @Nullable Archiver archiver) {
-        return new Pruning(context, archiver).served(Set.copyOf(routes), retention);
+        return new Pruning(context, archiver).served(Set.copyOf(routes), retention, false);
+    }
+
+    @Override
+    public List<String> archivedQueues() {
+        return RetentionRecords.read(checked()).archivedRoutes();
+    }
+
+    @Override
+    public boolean stopArchiving(String queue) {
+        Limits.checkKey("queue name", requireNonNull(queue, "The queue is null"));
+        boolean changed = RetentionRecords.stopArchiving(checked(), queue);
+        if (changed) {
+            auditLog().note("stop archiving", queue);
+        }
+        return changed;
+    }
+
+    @Override
+    public long erase(Erasure erasure, boolean dryRun, LongConsumer progress) {
+        var steps = new ShrinkingSteps(checked().store().cleanup().erase(erasure, dryRun));
+        Function<StepRunner, Long> work = runner -> {
+            long erased = runner.run(steps, Long.MAX_VALUE);
+            if (runner.stopped()) {
+                throw new AfterwordException("The erasure was stopped before its end. Run it again.");
+            }
+            return erased;
+        };
+        return dryRun
+                ? work.apply(new StepRunner(null, progress))
+                : auditLog().run("erase", erasure.toString(), null, progress, work);
     }
 
     @Override

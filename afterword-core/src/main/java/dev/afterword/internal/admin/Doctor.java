@@ -42,6 +42,7 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
         if (findings.get(0).level() != Finding.Level.PROBLEM) {
             findings.addAll(guarded("store", context.messages()::doctor));
             findings.addAll(guarded("queues", this::queues));
+            findings.addAll(guarded("archive", new Pruning(context, null)::doctor));
             findings.addAll(guarded("inbox", this::inbox));
         }
         findings.addAll(guarded("server", server::settings));

@@ -1,6 +1,5 @@
 package dev.afterword.internal.log;
 
-import dev.afterword.Message;
 import dev.afterword.admin.Admin.Finding;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -194,21 +192,6 @@ final class LogAdmin implements StoreAdmin {
         return most -> Optional.of(picker.next(Math.min(most, MOST_IN_STEP)))
                 .filter(seqs -> seqs.length > 0)
                 .map(change);
-    }
-
-    @Override
-    public List<String> prunable(Instant before) {
-        return LogPruning.prunable(sql, before);
-    }
-
-    @Override
-    public Steps tidy() {
-        return LogPruning.oldCursors(sql);
-    }
-
-    @Override
-    public Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return new LogPruning(sql, before, queues, archiver);
     }
 
     @Override

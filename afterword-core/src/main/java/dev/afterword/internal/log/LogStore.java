@@ -4,6 +4,7 @@ import dev.afterword.Subscription;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Cleanup;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.StoreAdmin;
@@ -71,6 +72,11 @@ public final class LogStore implements Store {
     @Override
     public StoreAdmin admin() {
         return new LogAdmin(database);
+    }
+
+    @Override
+    public Cleanup cleanup() {
+        return new LogCleanup(database);
     }
 
     @Override

@@ -60,12 +60,6 @@ final class MessagePager {
         return picker;
     }
 
-    /** All of a queue that was sent or discarded before this time. */
-    static MessagePager settledBefore(AdminSql sql, String queue, Instant time) {
-        return paged(
-                sql, SETTLED, Filter.where("true").and("r.queue = ?", queue).and("r.settled_at < ?", time));
-    }
-
     /** Those of the selection's ids that it selects, in staging order. */
     static List<Named> named(AdminSql sql, Selection selection) {
         Filter filter = selection.sent() ? LogFilters.sent(selection) : LogFilters.dead(selection);

@@ -191,6 +191,7 @@ public final class Engine {
     }
 
     public void add(OpenRoute route) {
+        tasks.forEach(task -> task.routeAdded(route.name()));
         retire(routes.put(route));
         if (closed) {
             retire(routes.clear());

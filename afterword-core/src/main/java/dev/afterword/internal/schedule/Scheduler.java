@@ -137,7 +137,8 @@ public final class Scheduler implements BackgroundTask {
                     schedule.name(),
                     schedule.cron(),
                     schedule.zone().getId(),
-                    "queue " + schedule.message().queue(),
+                    (schedule.message().published() ? "topic " : "queue ")
+                            + schedule.message().queue(),
                     schedule.nextAfter(now),
                     overrule));
         }

@@ -48,6 +48,9 @@ public interface Store {
     /** Reads and changes messages on behalf of operators. */
     StoreAdmin admin();
 
+    /** Deletes messages, by age or on request. */
+    Cleanup cleanup();
+
     /** The name of the user's table, or null for the log. */
     default @Nullable String table() {
         return null;

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The part of administration that depends on where the messages are. {@code DefaultAdmin} does the rest. */
@@ -56,20 +55,6 @@ public interface StoreAdmin {
     Steps replay(Selection selection, boolean asNew);
 
     Steps discard(Selection deadLetters);
-
-    /** The queues that have something sent or discarded before this time. */
-    List<String> prunable(Instant before);
-
-    /** Deletes bookkeeping that no queue needs any more. */
-    default Steps tidy() {
-        return most -> Optional.empty();
-    }
-
-    /**
-     * Deletes what was sent or discarded before this time, in one or more queues. Several may run at once. The archiver,
-     * if any, gets each batch before it is deleted, and outside any transaction; what it throws ends the step.
-     */
-    Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver);
 
     /** Makes what waits for a delay or a backoff due now, in one queue or all, unless it failed after the start. */
     Steps hasten(@Nullable String queue, Instant start);

@@ -3,7 +3,6 @@ package dev.afterword.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
-import dev.afterword.Message;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
@@ -20,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +66,6 @@ final class TableAdmin implements StoreAdmin {
             with selected as (select {created_at} as created_at from {table} where :filter)
             select count(*), count(*) filter (where created_at < ?::timestamptz) from selected
             """;
-    private static final String QUEUES = "select distinct {queue} as queue from {table} where :filter";
     private static final String MATCHING = "select {message id} from {table} where :filter";
 
     private final TableSql sql;
@@ -154,22 +151,6 @@ final class TableAdmin implements StoreAdmin {
     @Override
     public Steps discard(Selection deadLetters) {
         return changes.delete(filters.of(deadLetters), null);
-    }
-
-    @Override
-    public List<String> prunable(Instant before) {
-        return sql.query(QUEUES, TableAdmin::queue, sentBefore(before));
-    }
-
-    @Override
-    public Steps prune(Instant before, List<String> queues, @Nullable Consumer<List<Message<byte[]>>> archiver) {
-        return changes.delete(
-                sentBefore(before).and("coalesce({queue}, '') = any (?::text[])", queues.toArray(String[]::new)),
-                archiver);
-    }
-
-    private Filter sentBefore(Instant time) {
-        return filters.of(Selection.sentMessages().between(null, time));
     }
 
     @Override

@@ -76,6 +76,11 @@ final class TableChanges {
         });
     }
 
+    /** Steps that change nothing, and only count the rows. */
+    StoreAdmin.Steps count(Filter filter) {
+        return inSteps(filter, ids -> new StoreAdmin.Step(ids.size(), List.of()));
+    }
+
     /** Each row is visited once, so one that fails again meanwhile keeps its new backoff. */
     StoreAdmin.Steps hasten(@Nullable String queue) {
         Filter waiting = Filter.where("{status} = {pending} and {processing_started_at} is not null")

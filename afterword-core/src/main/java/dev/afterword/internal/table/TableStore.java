@@ -2,6 +2,7 @@ package dev.afterword.internal.table;
 
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.store.Claims;
+import dev.afterword.internal.store.Cleanup;
 import dev.afterword.internal.store.Encoded;
 import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.StoreAdmin;
@@ -40,6 +41,11 @@ public final class TableStore implements Store {
     @Override
     public StoreAdmin admin() {
         return new TableAdmin(database, table);
+    }
+
+    @Override
+    public Cleanup cleanup() {
+        return new TableCleanup(new TableSql(database.withTimeout(StoreAdmin.TIMEOUT), table));
     }
 
     @Override

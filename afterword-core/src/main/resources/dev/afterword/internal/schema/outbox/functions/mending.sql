@@ -130,21 +130,6 @@ begin
     from (select * from afterword.retained where seq = any (wanted) order by seq offset 0) original;
 end $$;
 
-create function afterword.prune(wanted bigint[], before timestamptz) returns integer language plpgsql as $$
-declare
-    taken bigint[] := afterword.take_settled(wanted, before, true);
-begin
-    delete from afterword.failure where seq = any (taken);
-    with carried as (delete from afterword.log_carried where seq = any (taken) returning id, queue, dedupe_key),
-        in_segment as (delete from afterword.log where seq = any (taken) returning id, queue, dedupe_key),
-        gone as (select * from carried union all select * from in_segment)
-    delete from afterword.dedupe where ctid = any (array(
-        select d.ctid from gone, lateral (
-            select ctid from afterword.dedupe where queue = gone.queue and key = dedupe_key and id = gone.id offset 0) d
-        where dedupe_key is not null));
-    return cardinality(taken);
-end $$;
-
 -- Makes up to `most` batches that wait for a time ready now, and returns how many messages that was. Like replay, it
 -- may return null, and must be first in its transaction.
 create function afterword.hasten(of_queue text, most integer, before timestamptz) returns bigint language plpgsql as $$
