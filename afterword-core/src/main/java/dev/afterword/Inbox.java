@@ -150,7 +150,7 @@ public final class Inbox {
 
     private static void requireTransaction(Connection tx) {
         try {
-            if (requireNonNull(tx, "The connection is null").getAutoCommit()) {
+            if (!Sql.isInTransaction(requireNonNull(tx, "The connection is null"))) {
                 throw new IllegalStateException("The connection is in auto-commit, so the record would not share a"
                         + " transaction with the effect. Call setAutoCommit(false), or pass no connection.");
             }

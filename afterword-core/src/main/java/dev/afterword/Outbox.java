@@ -7,6 +7,7 @@ import dev.afterword.internal.admin.DefaultAdmin;
 import dev.afterword.internal.capture.Capturer;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.GuardedTransaction;
+import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.log.LogStore;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.store.Encoded;
@@ -178,7 +179,7 @@ public final class Outbox {
 
     private static <R> R inCallersTransaction(Connection tx, SqlWork.Returning<R, SQLException> work) {
         try {
-            if (requireNonNull(tx, "The connection is null").getAutoCommit()) {
+            if (!Sql.isInTransaction(requireNonNull(tx, "The connection is null"))) {
                 throw new IllegalStateException("The connection is in auto-commit, so the message would not share a"
                         + " transaction with your writes. Call setAutoCommit(false), or use Outbox.inTransaction.");
             }
@@ -194,7 +195,7 @@ public final class Outbox {
      * @throws AfterwordException if the work rolled the transaction back, or caught an SQL error and went on
      */
     public <X extends Exception> void inTransaction(SqlWork<X> work) throws X {
-        GuardedTransaction.run(database, tx -> {
+        this.<Boolean, X>fromTransaction(tx -> {
             work.run(tx);
             return true;
         });
@@ -202,7 +203,9 @@ public final class Outbox {
 
     /** As {@link #inTransaction}, with a result. */
     public <R extends @Nullable Object, X extends Exception> R fromTransaction(SqlWork.Returning<R, X> work) throws X {
-        return GuardedTransaction.run(database, work);
+        R result = GuardedTransaction.run(database, work);
+        database.commitListeners().forEach(Runnable::run);
+        return result;
     }
 
     /** Begins to describe a relay for this outbox. */

@@ -200,7 +200,7 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** Whether commits wake the relay; on by default. Turn it off where writers use prepared (XA) transactions. */
+        /** Whether commits wake the relay; on by default. Off, it only polls, and keeps one connection fewer. */
         public Builder wakeUps(boolean value) {
             wakeUps = value;
             return this;

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
@@ -24,27 +25,39 @@ public final class Database {
     private final String schema;
     private final Duration timeout;
     private final @Nullable ReservedConnection reserved;
+    private final List<Runnable> commitListeners;
 
     public Database(DataSource source, String schema) {
-        this(source, schema, Duration.ZERO, null);
+        this(source, schema, Duration.ZERO, null, new CopyOnWriteArrayList<>());
     }
 
-    private Database(DataSource source, String schema, Duration timeout, @Nullable ReservedConnection reserved) {
+    private Database(
+            DataSource source,
+            String schema,
+            Duration timeout,
+            @Nullable ReservedConnection reserved,
+            List<Runnable> commitListeners) {
         Limits.checkSchema(schema);
         this.source = requireNonNull(source, "The data source is null");
         this.schema = schema;
         this.timeout = timeout;
         this.reserved = reserved;
+        this.commitListeners = commitListeners;
     }
 
     /** The same database, giving up on a server that is silent for this long. */
     public Database withTimeout(Duration value) {
-        return new Database(source, schema, value, reserved);
+        return new Database(source, schema, value, reserved, commitListeners);
     }
 
     /** The same database, which uses this connection for work that runs inside {@link ReservedConnection#execute}. */
     public Database reserving(ReservedConnection value) {
-        return new Database(source, schema, timeout, value);
+        return new Database(source, schema, timeout, value, commitListeners);
+    }
+
+    /** What runs after the outbox has committed a user's transaction. All copies of this database share the list. */
+    public List<Runnable> commitListeners() {
+        return commitListeners;
     }
 
     public DataSource source() {

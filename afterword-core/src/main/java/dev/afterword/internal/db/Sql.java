@@ -18,6 +18,8 @@ import org.postgresql.util.PGobject;
 
 /** Binds and runs statements. An {@link Instant} binds as a timestamptz and a {@link Duration} as an interval. */
 public final class Sql {
+    private static final String NO_TRANSACTION = "25P01";
+
     private Sql() {}
 
     /** Reads one row. */
@@ -39,6 +41,23 @@ public final class Sql {
         try (var statement = prepare(connection, sql, parameters)) {
             statement.execute();
             return Math.max(0, statement.getLargeUpdateCount());
+        }
+    }
+
+    /** Whether the connection's next statement joins a transaction. */
+    public static boolean isInTransaction(Connection connection) throws SQLException {
+        if (!connection.getAutoCommit()) {
+            return true;
+        }
+        // Recent drivers leave auto-commit on during an XA transaction. Only a transaction can have a savepoint.
+        try {
+            run(connection, "savepoint afterword_probe; release savepoint afterword_probe");
+            return true;
+        } catch (SQLException e) {
+            if (NO_TRANSACTION.equals(e.getSQLState())) {
+                return false;
+            }
+            throw e;
         }
     }
 

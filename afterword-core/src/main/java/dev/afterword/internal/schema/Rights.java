@@ -4,13 +4,14 @@ import dev.afterword.admin.Admin;
 import dev.afterword.internal.db.Database;
 import java.util.List;
 
-/** Whether the current role can relay and administer in Afterword's schema. */
+/** Checks for {@code doctor} that the current role can relay and administer, and writes the grants that it lacks. */
 public final class Rights {
     private static final String MISSING = """
             select c.relname from pg_class c join pg_namespace n on n.oid = c.relnamespace
-            where n.nspname = ? and c.relkind in ('r', 'v') and exists (
+            where n.nspname = ? and c.relkind in ('r', 'p', 'v', 'S') and exists (
                 select from unnest(array['select', 'insert', 'update', 'delete']) needed
-                where (c.relkind = 'r' or needed = 'select') and not has_table_privilege(c.oid, needed))
+                where (c.relkind in ('r', 'p') or needed = 'select' or c.relkind = 'S' and needed = 'update')
+                    and not has_table_privilege(c.oid, needed))
             union all
             select 'stage()' where not has_function_privilege('afterword.stage'::regproc, 'execute')
             order by 1
@@ -18,7 +19,7 @@ public final class Rights {
     private static final String GRANTS = """
             select format('As the owner, run: grant usage on schema %1$I to %2$I;'
                 ' grant select, insert, update, delete on all tables in schema %1$I to %2$I;'
-                ' grant select, update on all sequences in schema %1$I to %2$I;'
+                ' grant usage, select, update on all sequences in schema %1$I to %2$I;'
                 ' grant execute on all functions in schema %1$I to %2$I;', ?::text, current_user)
             """;
 

@@ -183,7 +183,6 @@ ${steps}
                     union
                     select 'function ' || target, grantee, 'EXECUTE', false from functions, on_all
                     where privilege_type = 'DELETE' and not has_function_privilege('public', target, 'execute')
-                        and name not in (select name from had where kind = 'function')
                     union
                     select target, grantee, privilege_type, is_grantable from relations join had using (name)
                     where kind = 'table'

@@ -167,4 +167,15 @@ class MigrationsTest {
                     .hasMessageContaining("from version 1, but the database has version 0");
         }
     }
+
+    /** Under a publication of all tables, PostgreSQL refuses updates and deletes in a table that has neither. */
+    @Test
+    void everyTableHasAKeyOrAReplicaIdentity() {
+        assertThat(db.column("""
+                select relname from pg_class c
+                where relnamespace = 'afterword'::regnamespace and relkind = 'r' and relreplident <> 'f'
+                    and not exists (select from pg_index where indrelid = c.oid
+                        and case relreplident when 'd' then indisprimary when 'i' then indisreplident end)
+                """)).isEmpty();
+    }
 }

@@ -71,7 +71,8 @@ begin
             where seq >= (select afterword.first_staged_since(subscribe.since - interval '1 minute'))
                 and created_at >= subscribe.since), first);
         wanted.caught_up := '{}';
-        perform afterword.announce();
+        -- This is the caller's transaction, which could not be prepared after a notification.
+        perform afterword.announce() where current_setting('max_prepared_transactions') = '0';
     end if;
     wanted.tenant := coalesce(subscribe.tenant, '');
     wanted.prefix := split_part(subscribe.pattern, '*', 1);
