@@ -4,7 +4,7 @@ import dev.afterword.internal.log.LogStore;
 import dev.afterword.internal.store.Store;
 import javax.sql.DataSource;
 
-class LogContractTest extends StoreContract {
+class LogContractTest extends StoreContract implements LaneContract {
     @Override
     void install() {
         outbox(db.dataSource()).migrate();

@@ -11,8 +11,6 @@ import dev.afterword.internal.store.Settlement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -20,11 +18,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every store must do. A frozen or dead relay is played by a claim that the test holds. */
-abstract class StoreContract extends AdminContract {
+/** What every store in a database must do, seen through the outbox and its relays. */
+abstract class StoreContract extends AdminContract implements ClaimsContract {
+    @Override
+    public Attempts attempts(UUID id) {
+        return new Attempts(
+                stored(id).attempts(), stored(id).lastStatusCode(), stored(id).error());
+    }
+
     @Test
     void messageExistsOnlyIfItsTransactionCommits() throws SQLException {
         Connection tx = db.begin();
@@ -99,23 +101,6 @@ abstract class StoreContract extends AdminContract {
     }
 
     @Test
-    void retryWaitsForItsBackoffWhichRetryAfterCanShorten() {
-        List<UUID> ids = stage(2);
-        Claims claims = claims(HOUR);
-        Claim claim = claimOne(claims);
-        claims.settle(List.of(
-                new Settlement(claim, List.of(), List.of(failed(claim, 0, HOUR), failed(claim, 1, Duration.ZERO)))));
-
-        assertThat(claimOne(claims).items()).singleElement().satisfies(item -> {
-            assertThat(item.message().id()).isEqualTo(ids.get(1));
-            assertThat(item.message().attempt()).isEqualTo(2);
-        });
-        assertThat(claim(claims(HOUR), 10, 1 << 20)).isEmpty();
-        assertThat(stored(ids.get(0)).lastStatusCode()).isEqualTo(503);
-        assertThat(stored(ids.get(0)).error()).isEqualTo("busy: later");
-    }
-
-    @Test
     void hasteningEndsEveryBackoffHoweverLong() {
         stage(2);
         Claims claims = claims(HOUR);
@@ -126,33 +111,6 @@ abstract class StoreContract extends AdminContract {
         assertThat(admin.hasten("other")).isZero();
         assertThat(admin.hasten(NUMBERS.name())).isEqualTo(2);
         assertThat(drain()).extracting(Message::attempt).containsExactly(2, 2);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void relayThatLostItsLeaseChangesNothing(boolean otherHasFinished) {
-        List<UUID> ids = stage(2);
-        Claims frozen = claims(SHORT_LEASE);
-        Claim stale = claimOne(frozen);
-        Claims other = claims(SHORT_LEASE);
-        Claim current = claimOne(other);
-
-        assertThat(current.items()).extracting(item -> item.message().attempt()).containsExactly(1, 1);
-        List<Settlement> delivered = List.of(new Settlement(current, current.items(), List.of()));
-        if (otherHasFinished) {
-            assertThat(other.settle(delivered)).isEmpty();
-        }
-
-        assertThat(frozen.renew(List.of(stale))).containsExactly(stale.id());
-        assertThat(frozen.settle(
-                        List.of(new Settlement(stale, List.of(stale.items().get(0)), List.of(failed(stale, 1, null))))))
-                .containsExactly(stale.id());
-        if (!otherHasFinished) {
-            assertThat(count("completed") + count("failed")).isZero();
-            assertThat(other.settle(delivered)).isEmpty();
-        }
-        assertThat(count("completed")).isEqualTo(2);
-        assertThat(stored(ids.get(1))).extracting("attempts", "error").containsExactly(1, null);
     }
 
     @Test
@@ -171,50 +129,6 @@ abstract class StoreContract extends AdminContract {
 
         awaitCount("completed", 1);
         assertThat(starts).hasValue(1);
-    }
-
-    @Test
-    void unreachableDestinationAndShutdownSpendNoAttempt() {
-        List<UUID> ids = stage(3);
-        Claims claims = claims(HOUR);
-        Claim claim = claimOne(claims);
-        claims.settle(List.of(new Settlement(
-                claim,
-                List.of(),
-                List.of(
-                        new Settlement.Postponed(claim.items().subList(0, 1)),
-                        new Settlement.Returned(claim.items().subList(1, 3))))));
-
-        assertThat(count("pending")).isEqualTo(3);
-        var next = new ArrayList<Message<byte[]>>();
-        await().until(() -> {
-            claim(claims, 1, 1 << 20)
-                    .forEach(again -> next.add(again.items().get(0).message()));
-            return next.size() == 3;
-        });
-        assertThat(next).extracting(Message::id).containsExactly(ids.get(1), ids.get(2), ids.get(0));
-        assertThat(next).extracting(Message::attempt).containsOnly(1);
-    }
-
-    @Test
-    void messageThatKeepsKillingItsRelayEndsAloneAsADeadLetter() {
-        UUID killer = stage(5).get(2);
-        var sizes = new ArrayList<Integer>();
-        await().until(() -> {
-            Claims relay = claims(SHORT_LEASE);
-            for (Claim claim : claim(relay, 10, 1 << 20)) {
-                if (claim.items().stream().anyMatch(item -> item.message().id().equals(killer))) {
-                    sizes.add(claim.items().size());
-                } else {
-                    relay.settle(List.of(new Settlement(claim, claim.items(), List.of())));
-                }
-            }
-            return count("failed") + count("completed") == 5;
-        });
-
-        assertThat(sizes).containsExactly(5, 5, 5, 1, 1, 1);
-        assertThat(count("completed")).isEqualTo(4);
-        assertThat(stored(killer).error()).contains("Three relays in a row");
     }
 
     @Test
@@ -238,23 +152,6 @@ abstract class StoreContract extends AdminContract {
                         .drain())
                 .isEqualTo(new Relay.Drained(1, 0, 0));
         assertThat(stored(id).attempts()).isOne();
-    }
-
-    @Test
-    void claimIsBoundedByCountAndByBytes() {
-        stage(50);
-        assertThat(claim(claims(HOUR), 7, 1 << 20).stream()
-                        .mapToInt(claim -> claim.items().size())
-                        .sum())
-                .isEqualTo(7);
-        drain();
-
-        var text = OutboxQueue.of(NUMBERS.name(), String.class);
-        stage(Collections.nCopies(20, text.message("a".repeat(400_000))));
-        assertThat(claim(claims(HOUR), 20, 1 << 20).stream()
-                        .mapToInt(claim -> claim.items().size())
-                        .sum())
-                .isBetween(2, 3);
     }
 
     @Test

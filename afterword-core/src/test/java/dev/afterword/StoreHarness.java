@@ -51,11 +51,11 @@ abstract class StoreHarness {
         admin = outbox.admin();
     }
 
-    List<UUID> stage(int count) {
+    public List<UUID> stage(int count) {
         return stage(range(0, count).stream().map(NUMBERS::message).toList());
     }
 
-    List<UUID> stage(List<Draft> drafts) {
+    public List<UUID> stage(List<Draft> drafts) {
         return outbox.fromTransaction(tx -> outbox.stageAll(tx, drafts));
     }
 
@@ -84,7 +84,7 @@ abstract class StoreHarness {
         db.closing(on.relay().route(Route.to(NUMBERS, handler).with(options)).start());
     }
 
-    Claims claims(Duration lease) {
+    public Claims claims(Duration lease) {
         return store().claims(database, lease);
     }
 
@@ -107,7 +107,7 @@ abstract class StoreHarness {
         return admin.show(id).orElseThrow().message();
     }
 
-    long count(String status) {
+    public long count(String status) {
         return db.count("select count(*) from " + messages() + " where status::text = ?", status);
     }
 
