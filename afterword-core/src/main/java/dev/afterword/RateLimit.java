@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * At most this many attempts in each period, across all relays, evenly spaced.
  *
- * @param name queues that give the same name and rate share one allowance; without one, each queue has its own
+ * @param name queues that give the same name and rate share one limit; without one, each queue has its own
  */
 public record RateLimit(
         int attempts, Duration period, @Nullable String name) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +39,10 @@ public final class Relay implements AutoCloseable {
     private final Engine engine;
     private final Handlers handlers;
     private final Events events;
+    private final Consumer<Subscription> subscriber;
 
-    private Relay(Engine engine, Handlers handlers, Events events) {
+    private Relay(Engine engine, Handlers handlers, Events events, Consumer<Subscription> subscriber) {
+        this.subscriber = subscriber;
         this.events = events;
         this.engine = engine;
         this.handlers = handlers;
@@ -47,6 +50,7 @@ public final class Relay implements AutoCloseable {
 
     /** Starts to serve a route. If one of that name is served, it is replaced, and stopped as by {@link #remove}. */
     public void add(Route route) {
+        route.topics().forEach(topic -> subscriber.accept(Subscription.of(route.name(), topic)));
         engine.add(route.open(handlers));
     }
 
@@ -289,7 +293,11 @@ public final class Relay implements AutoCloseable {
             var events = new Events(List.copyOf(listeners));
             var settings = new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, executor);
             var engine = new Engine(database, store, settings, events, this::backgroundTasks);
-            var relay = new Relay(engine, new Handlers(json, propagators::restore, events), events);
+            var relay = new Relay(
+                    engine,
+                    new Handlers(json, propagators::restore, events),
+                    events,
+                    subscription -> database.transaction(tx -> store.subscribe(tx, subscription)));
             try {
                 routes.values().forEach(relay::add);
                 return relay;

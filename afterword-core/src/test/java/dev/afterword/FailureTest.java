@@ -181,6 +181,23 @@ class FailureTest {
     }
 
     @Test
+    void outageIsTimedAcrossRestartsAndForgottenOnceTheDestinationAnswers() {
+        String outages = "select count(*) from afterword.queue where unreachable_since is not null";
+        var options = RouteOptions.DEFAULT.withRetry(new RetryPolicy(2, Duration.ofSeconds(1), Duration.ofSeconds(1)));
+        Destination down = () -> batch -> batch.forEach(d -> d.complete(Outcome.unreachable("refused")));
+        Relay.Builder relay = f.outbox.relay().route(Route.to(NUMBERS, down).with(options));
+        f.stage(NUMBERS.message(1));
+
+        // No run sees more than one failure, so none could time the outage by itself.
+        await().until(() -> relay.drain().dead() == 1);
+        assertThat(f.db.count(outages)).isOne();
+
+        f.stage(NUMBERS.message(2));
+        f.outbox.relay().route(NUMBERS, message -> {}).drain();
+        assertThat(f.db.count(outages)).isZero();
+    }
+
+    @Test
     void overloadedReceiverSlowsTheQueue() {
         f.stage(5000, NUMBERS::message);
         var calls = new AtomicInteger();

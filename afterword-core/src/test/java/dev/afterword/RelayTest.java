@@ -4,6 +4,7 @@ import static dev.afterword.Fixture.NUMBERS;
 import static dev.afterword.Fixture.QUICK_RETRY;
 import static dev.afterword.Fixture.range;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.testsupport.TestDatabase;
@@ -121,6 +122,18 @@ class RelayTest {
         f.awaitCount("completed", 3);
         assertThat(f.db.column("select queue from afterword.messages where status = 'pending'"))
                 .containsExactly("partner.a");
+    }
+
+    @Test
+    void routeSubscribesItsQueueForGood() {
+        Route route = Route.to(NUMBERS, message -> {}).subscribedTo("order.*").with(QUICK_RETRY);
+        f.start(f.outbox.relay().route(route)).close();
+        f.db.execute("select afterword.publish('order.paid', '1'), afterword.publish('user.left', '2')");
+
+        assertThat(f.outbox.relay().route(route).drain().delivered()).isOne();
+        assertThatThrownBy(() ->
+                        Route.to(OutboxQueue.raw("partner.*"), message -> {}).subscribedTo("order.*"))
+                .hasMessageContaining("is a pattern");
     }
 
     @Test

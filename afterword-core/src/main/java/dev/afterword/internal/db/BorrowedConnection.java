@@ -70,6 +70,7 @@ final class BorrowedConnection implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("try") // the resource is named only to be closed
     public void close() {
         try (Connection unused = fromPool ? connection : null) {
             if (!connection.getAutoCommit()) {

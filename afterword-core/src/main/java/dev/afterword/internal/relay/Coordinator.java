@@ -60,6 +60,14 @@ final class Coordinator {
         for (QueueRunner runner : runners) {
             QueueState.Unshared unshared = runner.ask(QueueState::takeUnshared);
             RateLimiter.Booking booking = unshared.booking();
+            if (unshared.outageEnded() && hasSchema) {
+                reachable.add(runner.queue());
+            }
+            if (unshared.outageBegan() && hasSchema) {
+                recordReachable();
+                Duration age = shared.outageBegan(runner.queue());
+                runner.tell((state, now) -> state.outageRecorded(age, now));
+            }
             if (unshared.pause() != null && hasSchema) {
                 if (shared.pause(runner.queue(), unshared.pause())) {
                     Events.LOG.warn("Paused {} until someone resumes it: {}", runner.queue(), unshared.pause());

@@ -73,11 +73,19 @@ final class MemoryBudget {
 
         void release(long bytes) {
             synchronized (MemoryBudget.this) {
-                long repaid = Math.min(overdraft, bytes);
-                overdraft -= repaid;
-                overdrawn &= repaid == 0 || overdraft > 0;
-                held -= bytes - repaid;
-                used -= bytes - repaid;
+                long fromHeld = Math.min(held, bytes);
+                held -= fromHeld;
+                used -= fromHeld;
+                if (overdraft > 0) {
+                    overdraft -= bytes - fromHeld;
+                    // What is left of the overdraft counts as usual once it fits, so that another queue may overdraw.
+                    if (overdraft <= Math.max(0, room())) {
+                        held += overdraft;
+                        used += overdraft;
+                        overdraft = 0;
+                        overdrawn = false;
+                    }
+                }
             }
         }
 

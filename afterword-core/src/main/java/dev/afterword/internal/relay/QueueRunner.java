@@ -50,7 +50,7 @@ final class QueueRunner implements QueueState.Actions {
     }
 
     /** An event that has an answer. */
-    interface Question<T extends @Nullable Object> {
+    interface Question<T> {
         T ask(QueueState state, long now);
     }
 
@@ -62,9 +62,8 @@ final class QueueRunner implements QueueState.Actions {
         return route;
     }
 
-    @Nullable
-    String breakerError() {
-        return this.<@Nullable String>ask((same, now) -> state.breakerError());
+    synchronized @Nullable String breakerError() {
+        return state.breakerError();
     }
 
     /** Applies an event to the state, and carries out what follows from it. */
@@ -75,12 +74,12 @@ final class QueueRunner implements QueueState.Actions {
         });
     }
 
-    <T extends @Nullable Object> T ask(Question<T> event) {
+    <T> T ask(Question<T> event) {
         return apply(event, null);
     }
 
     /** {@code sender} is the worker whose message has just ended, if that is the event. */
-    private <T extends @Nullable Object> T apply(Question<T> event, WorkerPool.@Nullable Worker sender) {
+    private <T> T apply(Question<T> event, WorkerPool.@Nullable Worker sender) {
         T answer;
         ArrayDeque<Runnable> work;
         synchronized (this) {

@@ -33,8 +33,8 @@ public final class SharedState {
             where alive_until > now() and state ->> 'table' is not distinct from ? order by started_at
             """;
     private static final String TIDY = """
-            delete from afterword.allowance where ctid = any (array(
-                select ctid from afterword.allowance where next_at < now() - interval '1 hour' for update skip locked))
+            delete from afterword.rate_limit where ctid = any (array(
+                select ctid from afterword.rate_limit where next_at < now() - interval '1 hour' for update skip locked))
             """;
     private static final String BEAT = """
             insert into afterword.relay (id, name, alive_until, state) values (?, ?, now() + ?::interval, ?::jsonb)
@@ -45,7 +45,7 @@ public final class SharedState {
             """;
     private static final String RESERVE = """
             begin isolation level read committed;
-            insert into afterword.allowance as a
+            insert into afterword.rate_limit as a
             select name, spacing, clock_timestamp() + count * spacing
             from (values (?, ?::interval, ?::integer)) as wanted (name, spacing, count)
             on conflict (name, spacing) do update set next_at = greatest(a.next_at, clock_timestamp()) + ? * a.spacing

@@ -25,6 +25,16 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void queueThatNeverEmptiesDoesNotKeepTheOverdraft() {
+        MemoryBudget.Share busy = budget.new Share();
+        busy.admit(50_000, 50_000, 0);
+        busy.admit(100, 100, 0);
+        busy.release(50_000);
+
+        assertThat(budget.new Share().admit(50_000, 50_000, 0)).isTrue();
+    }
+
+    @Test
     void oneOversizedMessageAtATimeMayOverdraw() {
         MemoryBudget.Share first = budget.new Share();
         MemoryBudget.Share second = budget.new Share();
