@@ -37,6 +37,7 @@ provide_test_tools() {
   from_debian chromium chromium fonts-dejavu-core
   from_debian chromedriver chromium-driver
   from_debian pg_dump postgresql-client
+  from_debian promtool prometheus
 }
 
 # is_older_than_sources FILE PATH...: whether the file is missing, or a pom or source below the paths is newer.
