@@ -114,8 +114,8 @@ final class Redis implements AutoCloseable {
     private static synchronized ClientResources acquire() {
         if (shared == null) {
             shared = ClientResources.create();
-            // Lettuce stops the I/O threads with their last client. After a failed connect that is at once, and Netty,
-            // which still has listeners to call, logs a stack trace. This reference keeps the threads until release.
+            // Lettuce stops the I/O threads with their last client. After a failed connect that is at once, and Netty
+            // logs a stack trace if it still had a listener to call. This reference keeps the threads until release.
             var unused = shared.eventLoopGroupProvider().allocate(Transports.eventLoopGroupClass());
         }
         users++;

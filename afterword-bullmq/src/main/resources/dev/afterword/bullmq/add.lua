@@ -87,7 +87,7 @@ end
 for _, n in ipairs(new) do
   local i = first + 3 * (n - 1)
   local priority, opts = optionsAt(i)
-  call('HSET', jobs[n], 'name', name, 'data', ARGV[i + 1], 'opts', '{"jobId":"' .. ARGV[i] .. '"' .. opts,
+  call('HSET', jobs[n], 'name', name, 'data', ARGV[i + 1], 'opts', '{"jobId":' .. cjson.encode(ARGV[i]) .. opts,
     'timestamp', NOW, 'delay', '0', 'priority', priority)
 end
 

@@ -6,6 +6,7 @@ import static dev.afterword.bullmq.Rig.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.afterword.Message;
 import dev.afterword.Outbox;
 import dev.afterword.OutboxQueue;
@@ -20,10 +21,56 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DispatcherTest {
     @RegisterExtension
     final Rig rig = new Rig();
+
+    @Test
+    void aPublishedMessageIsAJobNamedAfterItsTopic() throws Exception {
+        Message<byte[]> paid = published("order.paid", Map.of());
+        Message<byte[]> shipped = published("order.shipped", Map.of());
+
+        assertThat(send(rig.closing(rig.bull.open()), List.of(paid, shipped))).containsOnly(Outcome.delivered());
+
+        assertThat(rig.redis.cli("hget", "bull:q:" + paid.id(), "name")).isEqualTo("order.paid");
+        assertThat(rig.redis.cli("hget", "bull:q:" + shipped.id(), "name")).isEqualTo("order.shipped");
+        assertThat(rig.redis.cli("hget", "bull:q:" + paid.id(), "opts")).contains("\"afterword-tenant\":\"acme\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"clx8a\"b,true", "42,false", "a:b,false", "wait,false", "id,false"})
+    void aRowsOwnIdIsTheJobIdWhereBullMqAllowsIt(String row, boolean allowed) throws Exception {
+        Message<byte[]> message = published(null, Map.of("afterword-row-id", row));
+
+        assertThat(send(rig.closing(rig.bull.open()), message)).isEqualTo(Outcome.delivered());
+
+        String id = allowed ? row : message.id().toString();
+        assertThat(rig.redis.cli("lrange", "bull:q:wait", "0", "-1")).isEqualTo(id);
+        assertThat(new ObjectMapper()
+                        .readTree(rig.redis.cli("hget", "bull:q:" + id, "opts"))
+                        .path("jobId")
+                        .asText())
+                .isEqualTo(id);
+    }
+
+    private static Message<byte[]> published(String topic, Map<String, String> headers) {
+        return new Message<>(
+                UUID.randomUUID(),
+                "q",
+                null,
+                0,
+                "1".getBytes(UTF_8),
+                Message.JSON,
+                headers,
+                Instant.now(),
+                1,
+                false,
+                topic,
+                "acme");
+    }
 
     @Test
     void aHigherPriorityRunsFirstWhenAskedFor() throws Exception {

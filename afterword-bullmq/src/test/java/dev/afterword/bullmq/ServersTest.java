@@ -81,21 +81,21 @@ class ServersTest {
     }
 
     @Test
-    void startingDuringAnOutageLogsNoStackTrace() throws Exception {
+    void aFailedConnectLeavesNettysThreadsRunningAndLogsNoStackTrace() throws Exception {
         rig.redis.stop();
 
         try (var relay = ChildProcess.java(OpensAndCloses.class, rig.redis.url())) {
             relay.awaitOutput("Done");
-            assertThat(relay.output()).doesNotContain("Event loop shut down?", "\tat ");
+            assertThat(relay.output()).contains("EventLoop-").doesNotContain("Event loop shut down?", "\tat ");
         }
     }
 
     /** In a JVM of its own, where no other connection keeps the client's threads alive. */
     static final class OpensAndCloses {
         public static void main(String[] arguments) {
-            for (int i = 0; i < 30; i++) {
-                BullMq.at(arguments[0]).open().close();
-            }
+            Sender sender = BullMq.at(arguments[0]).open();
+            Thread.getAllStackTraces().keySet().forEach(thread -> System.out.println(thread.getName()));
+            sender.close();
             System.out.println("Done");
         }
     }

@@ -167,10 +167,11 @@ final class RelayCommand implements Callable<Integer> {
     }
 
     private void printRoutes(RelayConfig config) {
-        var table = new Table("QUEUE", "DESTINATION", "ATTEMPTS", "OVER", "RATE");
+        var table = new Table("QUEUE", "DESTINATION", "ATTEMPTS", "OVER", "RATE", "TOPICS");
         for (String name : config.queues().keySet()) {
             RouteOptions options = config.options(name);
             RateLimit rate = options.rate();
+            List<String> topics = config.topics(name);
             table.row(
                     name,
                     describe(config, name),
@@ -179,7 +180,8 @@ final class RelayCommand implements Callable<Integer> {
                     rate == null
                             ? null
                             : rate.attempts() + "/" + Durations.format(rate.period())
-                                    + (rate.name() == null ? "" : " shared as " + rate.name()));
+                                    + (rate.name() == null ? "" : " shared as " + rate.name()),
+                    topics.isEmpty() ? null : String.join(", ", topics));
         }
         table.print(shared.terminal());
     }

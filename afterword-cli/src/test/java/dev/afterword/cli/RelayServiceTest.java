@@ -154,6 +154,23 @@ class RelayServiceTest extends WithCli {
     }
 
     @Test
+    void aQueueIsSubscribedToItsTopicsAtTheStartAndOnAReload() throws Exception {
+        Receiver receiver = receiver();
+        String yaml = "queues: {email: {topics: [%s], webhook: {url: '%s'}}}";
+        ChildProcess relay = relay(yaml, "order.*", receiver.url());
+
+        database.execute("select afterword.publish('user.joined', '1'), afterword.publish('order.paid', '2')");
+        assertThat(receiver.awaitRequest("2").headers().getFirst("afterword-topic"))
+                .isEqualTo("order.paid");
+
+        config(yaml, "order.*, user.*", receiver.url());
+        relay.awaitOutput("1 route changed");
+        database.execute("select afterword.publish('user.joined', '3')");
+        receiver.awaitRequest("3");
+        assertThat(receiver.requests).hasSize(2);
+    }
+
+    @Test
     void aPatternIsNeverGivenTheBacklogOfAQueueThatHasItsOwnRoute() throws Exception {
         Receiver receiver = receiver();
         IntStream.range(0, 30).forEach(n -> stage("p." + n, "1"));

@@ -101,6 +101,19 @@ class KafkaTest {
     }
 
     @Test
+    void aPublishedMessageCarriesItsTopicAndTenant() throws Exception {
+        var topic = topic(Map.of());
+        scene.publish("order.paid");
+
+        scene.relay(topic.destination());
+
+        scene.awaitCount("completed", 1);
+        assertThat(KafkaTarget.headers(topic.records().get(0)))
+                .containsEntry("afterword-topic", "order.paid")
+                .containsEntry("afterword-tenant", "acme");
+    }
+
+    @Test
     void messagesWaitForAMissingTopic() throws Exception {
         Kafka kafka = Kafka.at(Brokers.kafka().servers()).property("max.block.ms", "1000");
         scene.stage(200, scene::draft);

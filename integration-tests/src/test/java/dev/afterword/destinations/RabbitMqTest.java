@@ -80,6 +80,19 @@ class RabbitMqTest {
     }
 
     @Test
+    void aNamedExchangeRoutesAPublishedMessageByItsTopic() throws Exception {
+        rabbit.channel().exchangeDeclare(name, "direct");
+        rabbit.channel().queueBind(name, name, "order.paid");
+        scene.publish("order.paid");
+
+        scene.relay(rabbit.destination().exchange(name));
+
+        scene.awaitCount("completed", 1);
+        assertThat(new TreeMap<>(rabbit.received().get(0).getProps().getHeaders()))
+                .hasToString("{afterword-tenant=acme, afterword-topic=order.paid}");
+    }
+
+    @Test
     void aFullQueueThatRefusesCostsAnAttempt() throws Exception {
         var limit = Map.<String, Object>of("x-max-length", 1, "x-overflow", "reject-publish");
         rabbit.channel().queueDeclare(name + ".small", true, false, false, limit);

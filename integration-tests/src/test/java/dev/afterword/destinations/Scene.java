@@ -11,6 +11,7 @@ import dev.afterword.Relay;
 import dev.afterword.RetryPolicy;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.Subscription;
 import dev.afterword.destination.Destination;
 import dev.afterword.destination.Sender;
 import dev.afterword.testsupport.OutboxJobs;
@@ -65,6 +66,12 @@ final class Scene implements AfterEachCallback {
     List<UUID> stage(int count, IntFunction<Draft> drafts) {
         return outbox.fromTransaction(tx ->
                 outbox.stageAll(tx, IntStream.range(0, count).mapToObj(drafts).toList()));
+    }
+
+    /** Subscribes the queue to the topic, and publishes one message to it for the tenant acme. */
+    void publish(String topic) {
+        outbox.subscribe(Subscription.of(queue.name(), topic));
+        db.execute("select afterword.publish(?, '1', tenant => 'acme')", topic);
     }
 
     Relay relay(Destination destination, RouteOptions options) {

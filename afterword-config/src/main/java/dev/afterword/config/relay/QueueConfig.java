@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param destinations the settings of each destination that the queue names. Users write them directly in the queue,
  *     under the destination's name
+ * @param topics the topics, or patterns such as order.*, to which the queue is subscribed at the start
  * @param retry how often and when a failed message is tried again
  * @param concurrency messages in flight, for each relay
  * @param timeout the deadline of one attempt
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueueConfig(
         @Nullable Map<String, DestinationConfig> destinations,
+        @Nullable List<String> topics,
         @Nullable RetryConfig retry,
         @Nullable Integer concurrency,
         @Nullable Duration timeout,

@@ -6,6 +6,7 @@ import dev.afterword.RateLimit;
 import dev.afterword.Relay;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.Subscription;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.config.ConfigException;
@@ -134,8 +135,15 @@ public record RelayConfig(
 
     /** A route to this destination, with the options of this entry of {@code queues}. */
     public Route route(String name, Destination destination) {
-        return Route.to(pathOf(name).check(() -> OutboxQueue.raw(name)), destination)
-                .with(options(name));
+        Route route = Route.to(pathOf(name).check(() -> OutboxQueue.raw(name)), destination);
+        return route.with(options(name)).subscribedTo(topics(name).toArray(String[]::new));
+    }
+
+    /** The topics and patterns to which {@link #queue} subscribes; empty if there are none. */
+    public List<String> topics(String name) {
+        List<String> topics = Objects.requireNonNullElse(queue(name).topics(), List.of());
+        topics.forEach(topic -> pathOf(name).at("topics").check(() -> Subscription.of(name, topic)));
+        return topics;
     }
 
     /** The entry of {@code queues} with this name, if there is one, over the defaults. */

@@ -52,6 +52,7 @@ class MistakesTest extends WithFile {
             http: {port: 70000}                         | http.port:
             alerts: {max-lag: 1m}                       | alerts.webhook: this setting is required
             capture: {slot: afterword_a}                | capture.table: this setting is required
+            queues: {'a.*': {kafka: {servers: 'b:1'}, topics: b}} | queues.a.*.topics:
             queues: [a]                                 | queues: expected names
             queues: {a: {}}                             | queues.a: name a destination
             queues: {a: {webhook: {}}}                  | queues.a.webhook.url: this setting is required
