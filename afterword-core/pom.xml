@@ -97,7 +97,7 @@
         </property>
       </activation>
       <properties>
-        <store.tests>*Contract*Test,StagingTest,OrderTest,ReplayTest,InboxTest,FlowControlTest</store.tests>
+        <store.tests>*Contract*Test,StagingTest,OrderTest,ReplayTest,InboxTest,FlowControlTest,ErasureTest</store.tests>
       </properties>
       <build>
         <plugins>
@@ -126,7 +126,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <test>${store.tests},CursorTest,RestoreTest,MigrationsTest,CaptureTest#existingRows*</test>
+                  <test>${store.tests},SegmentTest,CursorTest,RestoreTest,MigrationsTest,CaptureTest#existingRows*</test>
                   <reportNameSuffix>postgres-14</reportNameSuffix>
                   <classpathDependencyExcludes>io.zonky.test.postgres:*</classpathDependencyExcludes>
                   <additionalClasspathDependencies>

@@ -48,6 +48,13 @@ class PruneTest {
         assertThatThrownBy(() -> admin.prune(Duration.ofDays(-1), null)).isInstanceOf(IllegalArgumentException.class);
     }
 
+    /** A relay of 0.1.0 that still runs knows nothing of subscribers or archives, so its call must fail. */
+    @Test
+    void theFunctionThatOldRelaysPruneWithIsGone() {
+        assertThat(f.db.count("select count(*) from pg_proc where proname = 'prune'"))
+                .isZero();
+    }
+
     @Test
     void aDedupeKeyGoesWithItsMessage() {
         Draft draft = NUMBERS.message(1).withDedupeKey("once");
@@ -72,7 +79,7 @@ class PruneTest {
                 .retention(Duration.ofMillis(100))
                 .archiver(batch -> batch.forEach(message -> archived.add(message.id()))));
 
-        await().until(() -> f.db.count("select count(*) from afterword.log") == 0);
+        await().until(() -> f.db.count("select count(*) from afterword.retained") == 0);
         assertThat(archived).isEqualTo(Set.copyOf(ids));
     }
 

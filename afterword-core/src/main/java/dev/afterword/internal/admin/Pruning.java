@@ -21,17 +21,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides which delivered and discarded messages may go, and has the store remove them. Several services can share an
  * outbox, so each queue is kept for as long as its own relays want, and an archived queue is left to an archiver.
  */
 final class Pruning {
-    private static final Logger LOG = LoggerFactory.getLogger(Pruning.class);
     /** Stands for the queue of published messages that have no subscriber. */
     private static final String NO_QUEUE = "";
     /** How far past its retention an archived queue may be before the doctor asks where its archiver is. */
@@ -61,12 +57,10 @@ final class Pruning {
         checkAge(age);
         Instant before = context.now().minus(age);
         RetentionRecords records = RetentionRecords.read(context);
-        Map<Boolean, List<String>> kept = cleanup.queuesSettledBefore(before).stream()
-                .collect(Collectors.partitioningBy(queue -> archiver == null && records.isArchived(queue)));
-        if (!requireNonNull(kept.get(true)).isEmpty()) {
-            LOG.info("Left these queues alone, as they are archived and no archiver was given: {}", kept.get(true));
-        }
-        long pruned = prune(before, requireNonNull(kept.get(false)), archiver != null, progress);
+        List<String> queues = cleanup.queuesSettledBefore(before).stream()
+                .filter(queue -> archiver != null || !records.isArchived(queue))
+                .toList();
+        long pruned = prune(before, queues, archiver != null, progress);
         tidy(Duration.ZERO);
         return pruned;
     }

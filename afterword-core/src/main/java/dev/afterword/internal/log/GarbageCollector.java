@@ -20,6 +20,8 @@ final class GarbageCollector {
     private static final long LARGE = 20_000;
     /** So few survivors are always worth carrying out of a closed segment. */
     private static final long FEW = 1000;
+    /** Bounds the time that it takes to count survivors, as that is one statement. */
+    private static final long MOST_CARRIED = 1_000_000;
     /** The ring has eight segments. Five span the retention, which leaves room for those that wait to be truncated. */
     private static final int SEGMENTS_IN_RETENTION = 5;
 
@@ -58,7 +60,7 @@ final class GarbageCollector {
     private record Segment(int number, boolean current, boolean free, long garbage, boolean old, boolean overdue) {
         /** Carrying a row costs more than deleting one. Until the garbage is overdue, survivors may yet expire. */
         long worthCarrying() {
-            return overdue ? garbage / 2 : garbage / 50;
+            return Math.min(MOST_CARRIED, overdue ? garbage / 2 : garbage / 50);
         }
     }
 

@@ -29,7 +29,7 @@ begin
     select coalesce(range_agg(int8range(seq, seq + 1)), '{}') into seqs from afterword.log_between(first, resume)
     where (of_tenant is null or tenant = of_tenant) and (of_key is null or key = of_key)
         and (of_ids is null or id = any (of_ids))
-        and (of_queue is null or queue = of_queue or topic is not null and in_queue @> seq);
+        and (of_queue is null or queue = of_queue or queue is null and in_queue @> seq);
     if afterword.size_of(seqs) > most then
         seqs := afterword.first_of(seqs, most);
         resume := upper(seqs);
@@ -125,7 +125,7 @@ begin
     -- A published message belongs to no queue until it is sealed.
     if queue is not null and exists (
             select from afterword.unsealed m, afterword.subscriptions_of(m.topic, m.tenant) s
-            where m.topic is not null and s.queue = erase.queue) then
+            where m.queue is null and s.queue = erase.queue) then
         raise 'Some messages for % have not been seen by a relay yet. Try again, or run `afterword erase`.', queue;
     end if;
     while start is not null loop

@@ -107,7 +107,7 @@ end $$;
 -- Empties a segment that holds only garbage. Returns false if that is not safe or possible just now. It has the owner's
 -- rights, because a relay's role may delete rows but not truncate.
 create function afterword.truncate_segment(number integer) returns boolean language plpgsql security definer
-set search_path = pg_catalog, pg_temp set lock_timeout = '50ms' as $$
+set search_path = pg_catalog, pg_temp set lock_timeout = '2s' as $$
 begin
     if not has_table_privilege(coalesce(nullif(current_setting('role'), 'none'), session_user), 'afterword.log', 'delete')
     then
@@ -120,7 +120,10 @@ begin
     if number = afterword.current_segment() or afterword.carry_is_unseen(number) then
         return false;
     end if;
-    -- A backup or an open writer keeps this lock away. Readers queue behind the request, hence the short timeout.
+    -- Nobody queues behind this first lock. Waiting for it makes an autovacuum of the segment give way after a second.
+    execute format('lock table afterword.log_%s in share update exclusive mode', number);
+    -- A backup or an open writer keeps the second lock away. Readers do queue behind it, hence the short timeout.
+    perform set_config('lock_timeout', '50ms', true);
     execute format('lock table afterword.log_%s in access exclusive mode', number);
     if exists (select from afterword.survivors(number)) then
         return false;
