@@ -19,14 +19,12 @@ public final class Chaos implements Callable<Integer> {
     private int messages = 20_000;
 
     @Option(names = "--faults", description = "Faults, for each store.")
-    private int faults = 12;
+    private int faults = Fault.values().length;
 
     @Option(names = "--store", split = ",", defaultValue = "log,table", description = "log, table or both.")
     private List<StoreKind> stores = List.of();
 
-    @Option(
-            names = "--plant",
-            description = "Make the consumer lose one message and reorder another, to see it caught.")
+    @Option(names = "--plant", description = "Makes one mistake of each kind on purpose, to see it caught.")
     private boolean plant;
 
     public static void main(String[] arguments) {

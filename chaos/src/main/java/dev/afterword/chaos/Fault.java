@@ -1,7 +1,10 @@
 package dev.afterword.chaos;
 
 import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,9 +18,19 @@ enum Fault {
     CONNECTIONS_SILENT,
     DESTINATION_DOWN,
     DATABASE_CRASH,
-    FAILOVER;
+    FAILOVER,
+    LONG_WRITER,
+    OLD_SNAPSHOT,
+    POOL_EXHAUSTED,
+    STATEMENT_TIMEOUT;
 
-    /** The kinds in a seeded order, each once in every six. */
+    /** Longer than the operator keeps messages, so that pruning meets the open transaction. */
+    private static final int LONG_MILLIS = 3000;
+
+    /** What faults happen to. The writer is theirs alone. */
+    record Targets(StoreKind store, Servers servers, Relays relays, Receiver receiver, Writer writer) {}
+
+    /** The kinds in a seeded order, each once before any comes again. */
     static List<Fault> schedule(int count, Random random) {
         var faults = new ArrayList<Fault>();
         while (faults.size() < count) {
@@ -28,8 +41,10 @@ enum Fault {
         return faults.subList(0, count);
     }
 
-    void strike(Servers servers, Relays relays, Receiver receiver, Random random)
-            throws IOException, InterruptedException {
+    void strike(Targets targets, Random random) throws IOException, InterruptedException, SQLException {
+        Servers servers = targets.servers();
+        Relays relays = targets.relays();
+        Receiver receiver = targets.receiver();
         int relay = random.nextInt(Relays.COUNT);
         switch (this) {
             case RELAY_KILLED -> relays.process(relay).kill();
@@ -50,6 +65,30 @@ enum Fault {
                 servers.failOver();
                 Thread.sleep(500 + random.nextInt(1000));
                 servers.rebuildStandby();
+            }
+            case LONG_WRITER -> Retries.untilDone(() -> targets.writer().write(LONG_MILLIS, false));
+            case OLD_SNAPSHOT -> {
+                // As a backup does, it also holds a lock on each table that it has read.
+                try (Connection backup = servers.connect()) {
+                    TestDatabase.execute(backup, "begin isolation level repeatable read");
+                    TestDatabase.execute(
+                            backup, "select count(*) from " + targets.store().messages());
+                    Thread.sleep(LONG_MILLIS);
+                }
+            }
+            case POOL_EXHAUSTED -> {
+                relays.exhaustPools();
+                Thread.sleep(RelayMain.EXHAUSTED.toMillis());
+            }
+            case STATEMENT_TIMEOUT -> {
+                try (Connection admin = servers.connect()) {
+                    TestDatabase.execute(admin, "set statement_timeout = 0");
+                    TestDatabase.execute(admin, "alter system set statement_timeout = '10ms'");
+                    TestDatabase.execute(admin, "select pg_reload_conf()");
+                    Thread.sleep(LONG_MILLIS);
+                    TestDatabase.execute(admin, "alter system reset statement_timeout");
+                    TestDatabase.execute(admin, "select pg_reload_conf()");
+                }
             }
         }
     }

@@ -29,15 +29,13 @@ import org.jspecify.annotations.Nullable;
 final class Receiver implements AutoCloseable {
     static final String BATCHES = "/batches";
 
-    private static final String NAME = "chaos";
-
     private final DataSource source;
     private final int port = Tools.freePort();
     private final ExecutorService threads = Executors.newFixedThreadPool(12);
     private final Inbox inbox;
     private final Progress progress;
     private final Plants plants;
-    private final Map<Long, Integer> refusals = new ConcurrentHashMap<>();
+    private final Map<Arrival, Integer> refusals = new ConcurrentHashMap<>();
     private final AtomicLong duplicates = new AtomicLong();
     private @Nullable HttpServer server;
 
@@ -81,7 +79,7 @@ final class Receiver implements AutoCloseable {
     private void answerOne(HttpExchange exchange) throws IOException {
         try (exchange) {
             var id = UUID.fromString(exchange.getRequestHeaders().getFirst("webhook-id"));
-            List<Boolean> taken = consume(List.of(new Arrival(id, read(exchange, Event.class))));
+            List<Boolean> taken = consume(List.of(new Arrival(id, Event.SINGLY.name(), read(exchange, Event.class))));
             exchange.sendResponseHeaders(taken.get(0) ? 204 : 500, -1);
         }
     }
@@ -106,7 +104,10 @@ final class Receiver implements AutoCloseable {
                 .toList();
         try {
             duplicates.addAndGet(acted.size() - act(acted));
-            accepted.forEach(arrival -> progress.ended(arrival.event().serial()));
+            accepted.stream()
+                    .filter(arrival -> !arrival.queue().startsWith("subscriber.")
+                            || arrival.queue().equals(Subscribers.EVERYTHING))
+                    .forEach(arrival -> progress.ended(arrival.event().serial()));
         } catch (SQLException | AfterwordException databaseIsAway) {
             accepted.clear();
         }
@@ -115,16 +116,16 @@ final class Receiver implements AutoCloseable {
 
     private boolean accepts(Arrival arrival) {
         Event event = arrival.event();
-        return event.failures() == 0 || refusals.merge(event.serial(), 1, Integer::sum) > event.failures();
+        return event.failures() == 0 || refusals.merge(arrival, 1, Integer::sum) > event.failures();
     }
 
     private int act(List<Arrival> arrivals) throws SQLException {
         if (arrivals.size() == 1) {
-            UUID id = arrivals.get(0).id();
-            return inbox.once(NAME, id.toString(), tx -> Ledger.effect(tx, id)) ? 1 : 0;
+            Arrival one = arrivals.get(0);
+            return inbox.once(one.queue(), one.id().toString(), tx -> Ledger.effect(tx, one)) ? 1 : 0;
         }
         try (Connection connection = source.getConnection()) {
-            return Ledger.effectsOnce(connection, NAME, arrivals);
+            return Ledger.effectsOnce(connection, arrivals);
         }
     }
 }

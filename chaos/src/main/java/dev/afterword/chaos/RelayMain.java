@@ -17,14 +17,19 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 
-/** One relay process. Arguments: the store, the database's port and the consumer's port. */
+/** One relay process. Arguments: the store, the database's port and the consumer's port. A byte on stdin exhausts its pool. */
 public final class RelayMain {
     static final Duration LEASE = Duration.ofSeconds(2);
+    static final Duration EXHAUSTED = LEASE.plusSeconds(1);
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -34,26 +39,50 @@ public final class RelayMain {
         this.consumer = consumer;
     }
 
-    public static void main(String[] arguments) {
-        Outbox outbox = StoreKind.valueOf(arguments[0]).outbox(Pools.at(Integer.parseInt(arguments[1]), 6));
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        StoreKind store = StoreKind.valueOf(arguments[0]);
+        DataSource pool = Pools.at(Integer.parseInt(arguments[1]), 6);
+        Outbox outbox = store.outbox(pool);
         URI consumer = URI.create("http://127.0.0.1:" + arguments[2]);
         var options = RouteOptions.DEFAULT.withRetry(
                 new RetryPolicy(Event.ATTEMPTS, Duration.ofMillis(20), Duration.ofSeconds(1)));
         Relay.Builder relay = outbox.relay()
                 .lease(LEASE)
                 .retention(Duration.ofSeconds(5))
-                .route(Route.to(Event.SINGLY, Webhook.to(consumer)).with(options.withConcurrency(4)))
-                .route(Route.inBatches(Event.IN_BATCHES, new RelayMain(consumer)::post)
-                        .with(options.withConcurrency(200)));
+                .route(Route.to(Event.SINGLY, Webhook.to(consumer)).with(options.withConcurrency(4)));
+        var poster = new RelayMain(consumer);
+        var inBatches = store == StoreKind.LOG
+                ? List.of(Event.IN_BATCHES, Event.REMINDERS, Subscribers.ALL)
+                : List.of(Event.IN_BATCHES);
+        inBatches.forEach(
+                queue -> relay.route(Route.inBatches(queue, poster::post).with(options.withConcurrency(200))));
         // The database may be in the middle of a fault.
         await().forever()
                 .ignoreException(AfterwordException.class)
                 .until(() -> relay.start().health().running());
+        while (System.in.read() >= 0) {
+            exhaust(pool);
+        }
+    }
+
+    /** Takes every connection that the pool will give, as a busy application does, for longer than a lease. */
+    private static void exhaust(DataSource pool) throws InterruptedException {
+        var taken = new ArrayList<Connection>();
+        for (long end = System.nanoTime() + EXHAUSTED.toNanos(); System.nanoTime() < end; ) {
+            try {
+                taken.add(pool.getConnection());
+            } catch (SQLException noneLeft) {
+                Thread.sleep(10);
+            }
+        }
+        for (Connection connection : taken) {
+            Retries.untilDone(connection::close);
+        }
     }
 
     private List<Outcome> post(List<Message<Event>> messages) throws InterruptedException {
         List<Arrival> batch = messages.stream()
-                .map(message -> new Arrival(message.id(), message.payload()))
+                .map(message -> new Arrival(message.id(), message.queue(), message.payload()))
                 .toList();
         var request = HttpRequest.newBuilder(consumer.resolve(Receiver.BATCHES))
                 .POST(HttpRequest.BodyPublishers.ofByteArray(

@@ -36,6 +36,14 @@ final class Relays implements AutoCloseable {
         return processes.get(index);
     }
 
+    synchronized void exhaustPools() throws IOException {
+        restartEnded();
+        for (ChildProcess relay : processes) {
+            relay.process().getOutputStream().write('\n');
+            relay.process().getOutputStream().flush();
+        }
+    }
+
     TcpProxy proxy(int index) {
         return proxies.get(index);
     }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** The outcome of one run. */
 record Report(
@@ -17,30 +18,22 @@ record Report(
 
     @Override
     public String toString() {
-        var text = new StringBuilder("""
-                %s store, seed %d: %s in %s
-                  committed                  %,10d
-                  lost                       %,10d
-                  from a rollback            %,10d
-                  out of order               %,10d
-                  effects repeated           %,10d
-                  duplicates ignored         %,10d
-                  sent messages replayed     %,10d
-                  dead letters replayed      %,10d
-                  fault                           count    median     worst   (time to recover)
-                """.formatted(
+        var text = new StringBuilder("%s store, seed %d: %s in %s%n"
+                .formatted(
                         words(plan.store()),
                         plan.seed(),
                         findings.clean() ? "passed" : "FAILED",
-                        Durations.format(took),
-                        findings.committed(),
-                        findings.lost(),
-                        findings.fromRollbacks(),
-                        findings.outOfOrder(),
-                        findings.repeatedEffects(),
-                        duplicates,
-                        operated.sent(),
-                        operated.dead()));
+                        Durations.format(took)));
+        BiConsumer<String, Long> line = (name, count) -> text.append("  %-26s %,10d%n".formatted(name, count));
+        line.accept("committed", findings.committed());
+        line.accept("deliveries", findings.deliveries());
+        findings.mistakes().forEach((mistake, count) -> line.accept(words(mistake), count));
+        line.accept("duplicates ignored", duplicates);
+        line.accept("sent messages replayed", operated.sent());
+        line.accept("dead letters replayed", operated.dead());
+        line.accept("visiting subscribers", findings.visits());
+        line.accept("timers withdrawn in time", findings.withdrawn());
+        text.append("  fault                           count    median     worst   (time to recover)\n");
         recoveries.forEach((fault, times) -> {
             List<String> sorted = times.stream().sorted().map(Durations::format).toList();
             text.append("  %-26s %10d %9s %9s%n"

@@ -15,19 +15,22 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** One run: sets the stage, strikes each fault after its share of the messages, and checks the ledger. */
+/** One run: starts the servers, relays and writers, strikes each fault after its share of the messages, and checks the ledger. */
 final class Run implements Callable<Report> {
     private static final int WRITERS = 4;
     /** Writers wait while this many messages are on their way. */
     private static final int MOST_UNDERWAY = 8000;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
-    private static final String UNFINISHED = "select count(*) from %s where status <> 'completed'";
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
+    private static final String UNFINISHED =
+            "select count(*) from %s where status::text not in ('completed', 'cancelled')";
 
     private final Plan plan;
     private final Consumer<String> log;
@@ -35,6 +38,7 @@ final class Run implements Callable<Report> {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> tasks = new ArrayList<>();
     private volatile long allowed;
+    private volatile boolean ending;
 
     Run(Plan plan, Consumer<String> log) {
         this.plan = plan;
@@ -54,6 +58,7 @@ final class Run implements Callable<Report> {
             var operator = new Operator(outbox.admin());
             try (var receiver = new Receiver(pool, progress, new Plants(plan.plant()));
                     var relays = new Relays(plan.store(), servers, receiver.port())) {
+                List<Future<?>> sideWork = plan.store() == StoreKind.LOG ? startTopicsAndTimers(outbox) : List.of();
                 IntStream.range(0, WRITERS).forEach(n -> write(new Writer(n, plan, pool, progress)));
                 repeat(operator::work);
                 repeat(() -> {
@@ -61,9 +66,17 @@ final class Run implements Callable<Report> {
                     progress.noteRecoveries();
                     Thread.sleep(20);
                 });
-                strike(servers, relays, receiver);
+                strike(new Fault.Targets(
+                        plan.store(), servers, relays, receiver, new Writer(WRITERS, plan, pool, progress)));
+                ending = true;
+                for (Future<?> work : sideWork) {
+                    work.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+                }
                 operator.stopDisturbing();
                 awaitQuiet(pool);
+                if (plan.plant()) {
+                    Plants.forgeEffects(pool);
+                }
                 return new Report(
                         plan,
                         Ledger.check(pool),
@@ -78,7 +91,7 @@ final class Run implements Callable<Report> {
     }
 
     private Outbox install(DataSource source) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .ignoreExceptions()
                 .until(() -> TestDatabase.execute(source, "select 1").size() == 1);
         TestDatabase.execute(source, Ledger.TABLES);
@@ -91,8 +104,15 @@ final class Run implements Callable<Report> {
         return outbox;
     }
 
+    private List<Future<?>> startTopicsAndTimers(Outbox outbox) {
+        var subscribers = new Subscribers(outbox, progress, plan.seed());
+        var timers = new Timers(outbox, progress, plan.seed());
+        return List.of(
+                repeatUntil(() -> ending, subscribers::visit), repeatUntil(() -> ending, timers::setAndWithdraw));
+    }
+
     // Each fault comes in the middle of its share, while writers and relays are at full speed.
-    private void strike(Servers servers, Relays relays, Receiver receiver) throws Exception {
+    private void strike(Fault.Targets targets) throws Exception {
         var random = new Random(plan.seed());
         long share = plan.messages() / Math.max(1, plan.faults());
         int struck = 0;
@@ -103,7 +123,7 @@ final class Run implements Callable<Report> {
             waitUntil(() -> progress.committed() >= allowed - share / 2);
             log.accept("%d of %d, at %,d messages with %,d on their way: %s"
                     .formatted(struck, plan.faults(), progress.committed(), progress.underway(), Report.words(fault)));
-            fault.strike(servers, relays, receiver, random);
+            fault.strike(targets, random);
             progress.healed(fault);
         }
         allowed = plan.messages();
@@ -112,10 +132,9 @@ final class Run implements Callable<Report> {
 
     // The ledger has the last word, so a run that does not settle goes on to the check.
     private void awaitQuiet(DataSource source) {
-        String unfinished =
-                UNFINISHED.formatted(plan.store() == StoreKind.LOG ? "afterword.messages" : OutboxJobs.NAME);
+        String unfinished = UNFINISHED.formatted(plan.store().messages());
         try {
-            await().atMost(PATIENCE)
+            await().atMost(TIMEOUT)
                     .during(Duration.ofSeconds(1))
                     .pollInterval(Duration.ofMillis(250))
                     .ignoreExceptions()
@@ -126,7 +145,7 @@ final class Run implements Callable<Report> {
     }
 
     private void waitUntil(Callable<Boolean> condition) throws Exception {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> condition.call() || tasks.stream().anyMatch(Future::isDone));
         for (Future<?> task : tasks) {
@@ -147,8 +166,12 @@ final class Run implements Callable<Report> {
     }
 
     private void repeat(Step step) {
-        tasks.add(threads.submit(() -> {
-            while (!threads.isShutdown()) {
+        var unused = repeatUntil(threads::isShutdown, step);
+    }
+
+    private Future<?> repeatUntil(BooleanSupplier done, Step step) {
+        Future<?> task = threads.submit(() -> {
+            while (!done.getAsBoolean()) {
                 try {
                     step.run();
                 } catch (SQLException | AfterwordException databaseIsAway) {
@@ -156,6 +179,8 @@ final class Run implements Callable<Report> {
                 }
             }
             return true;
-        }));
+        });
+        tasks.add(task);
+        return task;
     }
 }

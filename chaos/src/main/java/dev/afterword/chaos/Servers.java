@@ -4,6 +4,8 @@ import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.Clusters;
 import dev.afterword.testsupport.TcpProxy;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,11 @@ final class Servers implements AutoCloseable {
         var proxy = new TcpProxy(primary.port());
         proxies.add(proxy);
         return proxy;
+    }
+
+    /** A connection to the primary with no proxy in between. */
+    Connection connect() throws SQLException {
+        return primary.dataSource("postgres").getConnection();
     }
 
     void crash() throws IOException {

@@ -9,6 +9,11 @@ enum StoreKind {
     LOG,
     TABLE;
 
+    /** The table or view that has a row and a status for each message. */
+    String messages() {
+        return this == LOG ? "afterword.messages" : OutboxJobs.NAME;
+    }
+
     Outbox outbox(DataSource source) {
         return this == LOG
                 ? Outbox.on(source)

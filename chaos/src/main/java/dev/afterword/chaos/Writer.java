@@ -12,7 +12,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 
-/** Business transactions that stage messages and write them into the ledger. One in ten rolls back. */
+/** Business transactions that stage or publish messages and write them into the ledger. One in ten rolls back. */
 final class Writer {
     private static final int KEYS = 100;
     private static final int MOST_IN_A_TRANSACTION = 32;
@@ -34,20 +34,23 @@ final class Writer {
     }
 
     void write() throws SQLException, InterruptedException {
+        write(random.nextInt(50) == 0 ? random.nextInt(200) : 0, random.nextInt(10) == 0);
+    }
+
+    /** One transaction, which stays open for this many milliseconds after it has staged. */
+    void write(int pause, boolean rollBack) throws SQLException, InterruptedException {
         List<Draft> drafts = IntStream.rangeClosed(0, random.nextInt(MOST_IN_A_TRANSACTION))
                 .mapToObj(n -> draft())
                 .toList();
         List<Event> events =
                 drafts.stream().map(draft -> (Event) draft.payload()).toList();
-        boolean rollBack = random.nextInt(10) == 0;
-        int pause = random.nextInt(50) == 0 ? random.nextInt(200) : 0;
         boolean committed = false;
         try (Connection tx = source.getConnection()) {
             tx.setAutoCommit(false);
             // This writer's last commit may have gone unanswered and still be running; keys need it to end first.
             TestDatabase.execute(tx, "select pg_advisory_xact_lock(?)", number);
             List<UUID> ids = outbox.stageAll(tx, drafts);
-            Ledger.write(tx, ids, events);
+            Ledger.write(tx, ids, drafts);
             Thread.sleep(pause);
             if (rollBack) {
                 tx.rollback();
@@ -68,11 +71,14 @@ final class Writer {
         int luck = random.nextInt(2000);
         int failures = luck == 0 ? Event.ATTEMPTS : luck < 40 ? 1 + luck % 2 : 0;
         int lot = random.nextInt(KEYS);
-        String key = onLog && kind < 40 ? number + "-" + lot : null;
+        boolean published = onLog && random.nextInt(4) == 0;
+        String key = onLog && kind < 40 ? number + (published ? "-published-" : "-") + lot : null;
         boolean delayed = onLog && kind >= 95;
         var event = new Event(progress.nextSerial(), key, failures);
         progress.staged(event.serial(), key == null && !delayed && failures == 0);
-        Draft draft = (lot < KEYS / 20 ? Event.SINGLY : Event.IN_BATCHES).message(event);
+        Draft draft = published
+                ? Event.TOPICS.get(random.nextInt(2)).message(event).withTenant(Event.TENANTS.get(random.nextInt(2)))
+                : (lot < KEYS / 20 ? Event.SINGLY : Event.IN_BATCHES).message(event);
         if (key != null) {
             return draft.withKey(key);
         }

@@ -25,13 +25,15 @@ class ChaosTest {
     }
 
     @Test
-    void checkerCatchesAPlantedLossAndAPlantedReordering() throws Exception {
-        Ledger.Findings findings = new Run(new Plan(1, StoreKind.LOG, 8000, 0, true), line -> {})
+    void theLedgerCatchesAPlantedMistakeOfEachKind() throws Exception {
+        Ledger.Findings findings = new Run(new Plan(1, StoreKind.LOG, 12_000, 0, true), line -> {})
                 .call()
                 .findings();
 
-        assertThat(findings.lost()).isOne();
-        assertThat(findings.outOfOrder()).isOne();
+        assertThat(findings.mistakes())
+                .containsOnlyKeys(Ledger.Mistake.values())
+                .allSatisfy(
+                        (mistake, count) -> assertThat(count).as("%s", mistake).isOne());
         assertThat(findings.clean()).isFalse();
     }
 
