@@ -24,6 +24,7 @@ final class Ledger {
             create table effect (id uuid, queue text, position bigint generated always as identity);
             create table owed_to_visitor (id uuid, queue text);
             create table departure (queue text, last_serial bigint);
+            create table tick (id uuid, second bigint);
             create view owed as
                 select id, coalesce(queue, '%s') as queue from ledger where fate = 'owed'
                 union all
@@ -47,6 +48,7 @@ final class Ledger {
         CANCELLED_YET_DELIVERED("from effect join ledger using (id) where fate = 'forbidden'"),
         TO_ANOTHER_TENANT("from effect e join ledger using (id) where e.queue = '%s' and tenant is distinct from '%s'"
                 .formatted(Subscribers.ONE_TENANT, Subscribers.TENANT)),
+        TICKS_REPEATED("from (select from tick group by second having count(distinct id) > 1) repeated"),
         AFTER_UNSUBSCRIBING(
                 "from departure d join effect e using (queue) join ledger using (id) where serial > last_serial");
 
@@ -62,9 +64,10 @@ final class Ledger {
      *
      * @param deliveries the effects, of which a published message has one for each subscriber
      * @param visits the subscriptions that began and ended during the run
-     * @param withdrawn the timers that were cancelled or replaced before their time
+     * @param withdrawn the timers that were cancelled, replaced or erased before their time
      */
-    record Findings(long committed, long deliveries, long visits, long withdrawn, Map<Mistake, Long> mistakes) {
+    record Findings(
+            long committed, long deliveries, long visits, long withdrawn, long ticks, Map<Mistake, Long> mistakes) {
         boolean clean() {
             return mistakes.values().stream().allMatch(count -> count == 0);
         }
@@ -97,7 +100,7 @@ final class Ledger {
     static void oweToVisitor(Connection tx, String queue, long afterSerial) throws SQLException {
         TestDatabase.execute(
                 tx,
-                "insert into owed_to_visitor select id, ? from ledger where serial > ? and queue is null",
+                "insert into owed_to_visitor select id, ? from ledger where serial > ? and queue is null and fate = 'owed'",
                 queue,
                 afterSerial);
     }
@@ -105,6 +108,15 @@ final class Ledger {
     /** The queue must get nothing that was published after this serial. */
     static void departure(Connection tx, String queue, long lastSerial) throws SQLException {
         TestDatabase.execute(tx, "insert into departure values (?, ?)", queue, lastSerial);
+    }
+
+    /** Records a schedule's message. Two with different ids for one second mean that the schedule fired twice. */
+    static void tick(Connection tx, Arrival arrival) throws SQLException {
+        TestDatabase.execute(
+                tx,
+                "insert into tick values (?, ?)",
+                arrival.id(),
+                arrival.event().serial());
     }
 
     static void effect(Connection tx, Arrival arrival) throws SQLException {
@@ -137,6 +149,7 @@ final class Ledger {
                 count(source, "select count(*) from effect"),
                 count(source, "select count(distinct queue) from departure"),
                 count(source, "select count(*) from ledger where fate = 'forbidden'"),
+                count(source, "select count(distinct second) from tick"),
                 mistakes);
     }
 

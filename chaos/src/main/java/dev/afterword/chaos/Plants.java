@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one mistake of each kind on purpose, to show that the ledger catches it. */
 final class Plants {
-    // The effects of a rolled-back message, a repeat, another tenant's message, and ones past an unsubscribe and a
-    // cancel.
+    // One forged record for each of the ledger's other checks.
     private static final String FORGE = """
             insert into effect
             (select gen_random_uuid(), 'singly')
             union all (select id, e.queue from effect e join ledger using (id) where key is null and fate = 'owed' limit 1)
             union all (select id, '%s' from ledger where key is null and tenant <> '%s' limit 1)
             union all (select id, 'subscriber.gone' from ledger where key is null and fate = 'owed' limit 1);
+            insert into tick values (gen_random_uuid(), 0), (gen_random_uuid(), 0);
             insert into departure values ('subscriber.gone', 0);
             with cancelled as (
                 insert into ledger (id, queue, fate) values (gen_random_uuid(), 'reminders', 'forbidden') returning *)

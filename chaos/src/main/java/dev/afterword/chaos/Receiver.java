@@ -120,6 +120,14 @@ final class Receiver implements AutoCloseable {
     }
 
     private int act(List<Arrival> arrivals) throws SQLException {
+        if (!arrivals.isEmpty() && arrivals.get(0).queue().equals(Event.TICKS.name())) {
+            try (Connection connection = source.getConnection()) {
+                for (Arrival tick : arrivals) {
+                    Ledger.tick(connection, tick);
+                }
+            }
+            return arrivals.size();
+        }
         if (arrivals.size() == 1) {
             Arrival one = arrivals.get(0);
             return inbox.once(one.queue(), one.id().toString(), tx -> Ledger.effect(tx, one)) ? 1 : 0;

@@ -11,6 +11,7 @@ import dev.afterword.Relay;
 import dev.afterword.RetryPolicy;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.Schedule;
 import dev.afterword.webhook.Webhook;
 import java.io.IOException;
 import java.net.URI;
@@ -20,6 +21,8 @@ import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -52,10 +55,14 @@ public final class RelayMain {
                 .route(Route.to(Event.SINGLY, Webhook.to(consumer)).with(options.withConcurrency(4)));
         var poster = new RelayMain(consumer);
         var inBatches = store == StoreKind.LOG
-                ? List.of(Event.IN_BATCHES, Event.REMINDERS, Subscribers.ALL)
+                ? List.of(Event.IN_BATCHES, Event.REMINDERS, Event.TICKS, Subscribers.ALL)
                 : List.of(Event.IN_BATCHES);
         inBatches.forEach(
                 queue -> relay.route(Route.inBatches(queue, poster::post).with(options.withConcurrency(200))));
+        if (store == StoreKind.LOG) {
+            relay.schedule(Schedule.of(
+                    "each-second", "* * * * * *", ZoneOffset.UTC, Event.TICKS.message(new Event(0, null, 0))));
+        }
         // The database may be in the middle of a fault.
         await().forever()
                 .ignoreException(AfterwordException.class)
@@ -80,9 +87,14 @@ public final class RelayMain {
         }
     }
 
+    private static Event eventOf(Message<Event> message) {
+        String tick = message.headers().get(Schedule.TICK_HEADER);
+        return tick == null ? message.payload() : new Event(Instant.parse(tick).getEpochSecond(), null, 0);
+    }
+
     private List<Outcome> post(List<Message<Event>> messages) throws InterruptedException {
         List<Arrival> batch = messages.stream()
-                .map(message -> new Arrival(message.id(), message.queue(), message.payload()))
+                .map(message -> new Arrival(message.id(), message.queue(), eventOf(message)))
                 .toList();
         var request = HttpRequest.newBuilder(consumer.resolve(Receiver.BATCHES))
                 .POST(HttpRequest.BodyPublishers.ofByteArray(

@@ -13,6 +13,7 @@ record Report(
         Ledger.Findings findings,
         long duplicates,
         Operator.Counts operated,
+        long segmentsRetired,
         Map<Fault, List<Duration>> recoveries,
         Duration took) {
 
@@ -33,6 +34,8 @@ record Report(
         line.accept("dead letters replayed", operated.dead());
         line.accept("visiting subscribers", findings.visits());
         line.accept("timers withdrawn in time", findings.withdrawn());
+        line.accept("ticks of a schedule", findings.ticks());
+        line.accept("segments retired", segmentsRetired);
         text.append("  fault                           count    median     worst   (time to recover)\n");
         recoveries.forEach((fault, times) -> {
             List<String> sorted = times.stream().sorted().map(Durations::format).toList();

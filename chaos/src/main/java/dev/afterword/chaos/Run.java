@@ -29,8 +29,9 @@ final class Run implements Callable<Report> {
     private static final int MOST_UNDERWAY = 8000;
 
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
+    // Ticks keep coming, and padding has no queue.
     private static final String UNFINISHED =
-            "select count(*) from %s where status::text not in ('completed', 'cancelled')";
+            "select count(*) from %s where status::text not in ('completed', 'cancelled') and queue <> 'ticks'";
 
     private final Plan plan;
     private final Consumer<String> log;
@@ -55,10 +56,11 @@ final class Run implements Callable<Report> {
         try (var servers = new Servers();
                 var pool = Pools.at(servers.newProxy().port(), 24)) {
             Outbox outbox = install(pool);
+            var segments = new Segments(outbox);
             var operator = new Operator(outbox.admin());
             try (var receiver = new Receiver(pool, progress, new Plants(plan.plant()));
                     var relays = new Relays(plan.store(), servers, receiver.port())) {
-                List<Future<?>> sideWork = plan.store() == StoreKind.LOG ? startTopicsAndTimers(outbox) : List.of();
+                List<Future<?>> sideWork = plan.store() == StoreKind.LOG ? startSideWork(outbox, segments) : List.of();
                 IntStream.range(0, WRITERS).forEach(n -> write(new Writer(n, plan, pool, progress)));
                 repeat(operator::work);
                 repeat(() -> {
@@ -68,6 +70,7 @@ final class Run implements Callable<Report> {
                 });
                 strike(new Fault.Targets(
                         plan.store(), servers, relays, receiver, new Writer(WRITERS, plan, pool, progress)));
+                waitUntil(() -> plan.store() != StoreKind.LOG || segments.retired() > 0);
                 ending = true;
                 for (Future<?> work : sideWork) {
                     work.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
@@ -82,6 +85,7 @@ final class Run implements Callable<Report> {
                         Ledger.check(pool),
                         receiver.duplicates(),
                         operator.counts(),
+                        segments.retired(),
                         progress.recoveries(),
                         Duration.ofNanos(System.nanoTime() - start));
             } finally {
@@ -104,11 +108,15 @@ final class Run implements Callable<Report> {
         return outbox;
     }
 
-    private List<Future<?>> startTopicsAndTimers(Outbox outbox) {
+    /** Starts what only the log has: topics, timers and segments. */
+    private List<Future<?>> startSideWork(Outbox outbox, Segments segments) {
         var subscribers = new Subscribers(outbox, progress, plan.seed());
         var timers = new Timers(outbox, progress, plan.seed());
         return List.of(
-                repeatUntil(() -> ending, subscribers::visit), repeatUntil(() -> ending, timers::setAndWithdraw));
+                repeatUntil(() -> ending, subscribers::visit),
+                repeatUntil(() -> ending, timers::setAndWithdraw),
+                repeatUntil(() -> ending, timers::setAndErase),
+                repeatUntil(() -> ending, segments::pad));
     }
 
     // Each fault comes in the middle of its share, while writers and relays are at full speed.

@@ -2,6 +2,7 @@ package dev.afterword.chaos;
 
 import dev.afterword.Draft;
 import dev.afterword.Outbox;
+import dev.afterword.admin.Erasure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Sets reminders, and then cancels some and replaces others: well before their time, or racing the relay for them. */
+/** Sets reminders, and then cancels, replaces or erases some: well before their time, or racing the relay for them. */
 final class Timers {
     private static final int AT_ONCE = 12;
 
@@ -38,6 +39,28 @@ final class Timers {
         }
     }
 
+    /** A tenant leaves while its events are being delivered and its reminders wait. Its neighbours must lose nothing. */
+    void setAndErase() throws SQLException, InterruptedException {
+        String tenant = "leaving-" + progress.nextSerial();
+        Instant due = Instant.now().plusSeconds(2);
+        Draft reminder = reminder().withTenant(tenant).withDeliverAt(due);
+        Draft event = Event.TOPICS
+                .get(0)
+                .message(new Event(progress.nextSerial(), null, 0))
+                .withTenant(tenant);
+        List<Draft> both = List.of(reminder, event);
+        outbox.inTransaction(tx -> {
+            Ledger.write(tx, outbox.stageAll(tx, both), both);
+            Ledger.setFate(tx, both.stream().map(Timers::serialOf).toList(), "either");
+        });
+        Thread.sleep(random.nextInt(100));
+        outbox.admin().erase(Erasure.ofTenant(tenant));
+        if (Instant.now().isBefore(due)) {
+            outbox.inTransaction(tx -> Ledger.setFate(tx, List.of(serialOf(reminder)), "forbidden"));
+        }
+        Thread.sleep(1000);
+    }
+
     /** Cancels a third, replaces a third and leaves a third. Returns the serials of those that need not arrive. */
     private List<Long> withdraw(Connection tx, List<Draft> reminders) throws SQLException {
         var withdrawn = new ArrayList<Long>();
@@ -63,7 +86,7 @@ final class Timers {
         return "reminder-" + serialOf(reminder);
     }
 
-    private static long serialOf(Draft reminder) {
-        return ((Event) reminder.payload()).serial();
+    private static long serialOf(Draft draft) {
+        return ((Event) draft.payload()).serial();
     }
 }

@@ -22,6 +22,11 @@ class ChaosTest {
         assertThat(report.findings().clean()).as(report.toString()).isTrue();
         assertThat(report.findings().committed()).isGreaterThanOrEqualTo(10_000);
         assertThat(report.recoveries()).containsOnlyKeys(Fault.values());
+        if (store == StoreKind.LOG) {
+            assertThat(List.of(report.findings().visits(), report.findings().ticks(), report.segmentsRetired()))
+                    .as(report.toString())
+                    .allMatch(count -> count > 0);
+        }
     }
 
     @Test

@@ -1,6 +1,8 @@
 package dev.afterword.compatibility;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.ConnectionFactory;
@@ -22,7 +24,11 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -44,6 +50,29 @@ class LibraryVersionsTest {
 
         assertThat(program.process().waitFor()).as(program.output()).isZero();
         assertThat(program.output()).contains(Order.SAMPLE + " {shop=one}");
+    }
+
+    /** The applications here cannot reach every line, so this looks for what would fail in them. */
+    @Test
+    void librariesUseJackson3OnlyWhereUsersBringIt() throws IOException {
+        var users = new ArrayList<String>();
+        try (var modules = Files.newDirectoryStream(Tools.checkout(), "afterword-*")) {
+            for (Path module : modules) {
+                if (!Set.of("afterword-bom", "afterword-cli", "afterword-demo")
+                        .contains(module.getFileName().toString())) {
+                    users.addAll(sourcesWith("import tools.jackson.", module.resolve("src/main/java")));
+                }
+            }
+        }
+
+        assertThat(users)
+                .contains("JacksonCodec.java")
+                .isSubsetOf(
+                        "JsonCodec.java",
+                        "JacksonCodec.java",
+                        "StandardCodec.java",
+                        "AfterwordAutoConfiguration.java",
+                        "Workers.java");
     }
 
     @Nested
@@ -121,6 +150,15 @@ class LibraryVersionsTest {
             assertThat(application.output())
                     .contains(Order.SAMPLE.toString())
                     .doesNotContain("NoSuchMethodError", "NoSuchFieldError", "NoClassDefFoundError");
+        }
+    }
+
+    private static List<String> sourcesWith(String text, Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> file.toString().endsWith(".java"))
+                    .filter(file -> contentOf(file.toFile(), UTF_8).contains(text))
+                    .map(file -> file.getFileName().toString())
+                    .toList();
         }
     }
 
