@@ -10,11 +10,12 @@
 @template.layout(request = request, title = change.verb, content = @`
     !{var selection = selections.get(0);}
     !{boolean ofJobs = selection.kind() == Selection.Kind.FAILED_JOBS;}
+    !{boolean erases = change == Changes.Change.ERASE;}
     !{String table = request.admin().table().orElse(null);}
     <form class="card stack narrow" method="post" action="${request.link("/apply")}">
-        <h1>${change.verb} ${Formats.count(ofJobs ? count.jobs() : count.messages(), selection.kind().noun())}@if(!ofJobs && count.jobs() > 0) and ${Formats.count(count.jobs(), "failed job")}@endif?</h1>
+        <h1>${change.verb} ${Formats.count(ofJobs ? count.jobs() : count.messages(), erases ? "message" : selection.kind().noun())}@if(!ofJobs && count.jobs() > 0) and ${Formats.count(count.jobs(), "failed job")}@endif?</h1>
         @for(var part : selections)
-            <p class="muted">Selected: ${part.toString()}</p>
+            <p class="muted">Selected: ${erases ? part.ids().toString() : part.toString()}</p>
         @endfor
         @if(!count.skipped().isEmpty())
             <p class="notice warn">Left alone: ${Formats.count(count.skipped().size(), "message")} (${count.skipped().values().iterator().next()}).</p>
@@ -31,6 +32,8 @@
                 @endif
             @elseif(change == Changes.Change.REPLAY)
                 They are sent again with fresh attempts and the same ids, so a receiver can tell a repeat.
+            @elseif(erases)
+                It is removed from every queue, with its payload, headers, keys and errors. This cannot be undone, and does not reach the WAL, backups, archives or destinations.
             @elseif(ofJobs)
                 The jobs are deleted with their data, and will never run. This cannot be undone.
             @elseif(table != null)
@@ -63,8 +66,8 @@
                 Include the ${Formats.number(count.olderThanInboxMemory())} older than the inbox's memory. A receiver may act on them a second time.</label>
         @endif
         <p>
-            <button class="${change.sends() ? "primary" : "danger"}" disabled="${count.messages() + count.jobs() == 0}">${change.verb}</button>
-            <a class="button" href="${request.link(request.back("/dead"))}">Cancel</a>
+            <button class="${change.sends() ? "primary" : "danger"}" disabled="${count.messages() + count.jobs() == 0}">${change.verb}${change == Changes.Change.CANCEL ? " them" : ""}</button>
+            <a class="button" href="${request.link(request.back("/dead"))}">${change == Changes.Change.CANCEL ? "Keep them" : "Cancel"}</a>
         </p>
     </form>
 `)

@@ -40,7 +40,7 @@
                 @for(var message : page.messages())
                     <tr>
                         <th scope="row"><span class="tick"><input type="checkbox" name="row" value="${Selections.row(message.queue(), message.id())}" aria-label="Select ${message.id().toString()}">@template.id(request = request, id = message.id())</span></th>
-                        <td data-label="Queue" class="name">${message.queue()}<small>${message.key()}</small></td>
+                        <td data-label="Queue" class="name">${message.queue()}<small>${message.key()}</small>@if(message.tenant() != null)<small>Tenant ${message.tenant()}</small>@endif@if(message.holds() > 0)<span class="pill bad">holds ${Formats.number(message.holds())}</span>@endif</td>
                         <td data-label="Attempts" class="n">${message.attempts()}</td>
                         <td data-label="Status" class="n">${message.lastStatusCode()}</td>
                         <td class="wide"><code class="snippet">${message.error()}</code></td>

@@ -15,6 +15,12 @@
         @for(var problem : status.problems())
             <p class="notice bad">${problem.toString()}</p>
         @endfor
+        @for(var schedule : status.schedules().stream().filter(Status.ScheduleStatus::overdue).toList())
+            <p class="notice warn">The schedule ${schedule.name()} was due at ${Formats.time(schedule.next())}, and has not fired.</p>
+        @endfor
+        @if(!status.unrouted().isEmpty())
+            <p class="notice warn">Messages were published to <a href="#topics">${Formats.count(status.unrouted().size(), "topic")} with no subscriber</a>.</p>
+        @endif
         @for(var error : all.stream().map(Status.QueueStatus::downstreamError).filter(Objects::nonNull).distinct().toList())
             <p class="notice bad">The jobs behind a destination cannot be read, so stuck or failed ones would not show: ${error}</p>
         @endfor
@@ -33,13 +39,13 @@
             <input type="search" name="filter" value="${queues.filter()}" placeholder="Filter by name" aria-label="Filter queues by name">
         </form>
         <div id="queues" class="rows" data-region data-steady>
-            @if(all.isEmpty())
+            @if(all.isEmpty() && status.unrouted().isEmpty())
                 <div class="empty">
                     <p>Nothing has been staged yet. A queue appears with its first message:</p>
                     <pre>select afterword.stage('order.print', '{"orderId": 42}');</pre>
                 </div>
             @elseif(queues.rows().isEmpty())
-                <p class="empty">No queue has “${queues.filter()}” in its name.</p>
+                <p class="empty">No queue matches.</p>
             @else
                 <table class="queues">
                     <thead>
@@ -82,6 +88,7 @@
         </div>
         <p id="no-history" class="empty" hidden>The charts gain a point every ten seconds while a dashboard runs.</p>
     </section>
+    @template.topics(request = request, status = status, filter = queues.filter())
     <section id="relays" class="card" data-region>
         <h2>Relays</h2>
         @if(!status.relaysKnown())

@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Erasure;
 import dev.afterword.admin.Replay;
+import dev.afterword.admin.Search;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
@@ -248,5 +249,91 @@ abstract class AdminContract extends StoreHarness {
         assertThat(drain()).isEmpty();
         admin.resume(NUMBERS.name());
         assertThat(drain()).hasSize(1);
+    }
+
+    @Test
+    void aDeliveredMessageShowsNoEarlierError() {
+        UUID id = stage(1).get(0);
+        Claims claims = claims(HOUR);
+        Claim claim = claimOne(claims);
+        claims.settle(List.of(new Settlement(claim, List.of(), List.of(failed(claim, 0, HOUR)))));
+        assertThat(stored(id).lastStatusCode()).isEqualTo(503);
+        admin.hasten(null);
+        drain();
+
+        assertThat(stored(id).lastStatusCode()).isNull();
+        assertThat(stored(id).error()).isNull();
+        assertThat(db.column("select error_message from " + messages())).containsOnlyNulls();
+    }
+
+    @Test
+    void cancelTakesOnlyWaitingMessages() {
+        UUID dead = kill(1).get(0);
+        UUID claimed = stage(1).get(0);
+        claimOne(claims(HOUR));
+        List<UUID> waiting = stage(3);
+        Selection all = Selection.waitingMessages().inQueue(NUMBERS.name());
+
+        assertThat(admin.cancel(all, true, done -> {}).messages()).isEqualTo(3);
+        assertThat(admin.cancel(all.between(null, Instant.EPOCH)).messages()).isZero();
+        assertThat(admin.cancel(all.withIds(List.of(dead, claimed, waiting.get(0))))
+                        .skipped())
+                .containsOnlyKeys(dead, claimed);
+        assertThat(admin.cancel(all).messages()).isEqualTo(2);
+        assertThat(drain()).isEmpty();
+    }
+
+    @Test
+    void searchFindsTextInAnyStateNewestFirstAndGoesOnFromPageToPage() {
+        var orders = OutboxQueue.of(NUMBERS.name(), String.class);
+        UUID dead = stage(List.of(orders.message("Order 1042 of \"Müller\""))).get(0);
+        Claims claims = claims(HOUR);
+        Claim claim = claimOne(claims);
+        claims.settle(List.of(new Settlement(claim, List.of(), List.of(failed(claim, 0, null)))));
+        UUID sent = stage(List.of(NUMBERS.message(1042), NUMBERS.message(7))).get(0);
+        drain();
+        UUID waiting = stage(List.of(OutboxQueue.of("other", String.class).message("ORDER 1042")))
+                .get(0);
+
+        assertThat(found(Search.forText("1042"))).containsExactly(waiting, sent, dead);
+        assertThat(found(Search.forText("order 1042"))).containsExactly(waiting, dead);
+        assertThat(found(Search.forText("\"Müller\""))).containsExactly(dead);
+        assertThat(found(Search.forText("10%2"))).isEmpty();
+        assertThat(found(Search.forText(sent.toString().substring(24)))).containsExactly(sent);
+        assertThat(found(Search.forText("1042").inQueue("other"))).containsExactly(waiting);
+        assertThat(found(Search.ALL.inState(StoredMessage.State.FAILED))).containsExactly(dead);
+        assertThat(found(Search.ALL.inQueue(NUMBERS.name()).inState(StoredMessage.State.COMPLETED)))
+                .hasSize(2);
+        assertThat(found(Search.ALL.since(stored(waiting).stagedAt()))).containsExactly(waiting);
+        assertThat(admin.search(Search.ALL, null, 1).matches().get(0).preview()).isEqualTo("\"ORDER 1042\"");
+    }
+
+    @Test
+    void theDoctorProvesThePathAndLeavesNothingForAPatternRoute() {
+        var received = new ConcurrentLinkedQueue<Message<byte[]>>();
+        db.closing(outbox.relay().route(OutboxQueue.raw("*"), received::add).start());
+
+        assertThat(admin.doctor())
+                .filteredOn(finding -> finding.check().equals("delivery"))
+                .singleElement()
+                .matches(finding -> finding.level() == Admin.Finding.Level.OK
+                        && finding.text().contains("was staged"));
+
+        assertThat(db.count("select count(*) from " + messages())).isZero();
+        UUID real = stage(1).get(0);
+        awaitCount("completed", 1);
+        assertThat(received).extracting(Message::id).containsExactly(real);
+        assertThat(admin.status().queues()).extracting(Status.QueueStatus::name).containsExactly(NUMBERS.name());
+    }
+
+    private List<UUID> found(Search search) {
+        var ids = new ArrayList<UUID>();
+        String next = null;
+        do {
+            Search.Page page = admin.search(search, next, 1);
+            page.matches().forEach(match -> ids.add(match.message().id()));
+            next = page.next();
+        } while (next != null);
+        return ids;
     }
 }

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
+import dev.afterword.admin.Search;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import java.time.Duration;
@@ -220,7 +221,7 @@ class ReplayTest {
     }
 
     @Test
-    void hasteningEndsDelaysAndBackoffsAndLeavesDeadLetters() {
+    void hasteningEndsBackoffsAndOnlyIfAskedDelays() {
         a.dead(1);
         a.keyed("a", 1);
         a.keyed("a", 2);
@@ -230,10 +231,67 @@ class ReplayTest {
         f.stage(NUMBERS.message(3).withDelay(Duration.ofDays(1)));
 
         assertThat(admin.hasten("other")).isZero();
-        assertThat(admin.hasten("numbers")).isEqualTo(2);
+        assertThat(admin.hasten("numbers", false, true)).isOne();
+        assertThat(admin.hasten("numbers", true, true)).isEqualTo(2);
+        assertThat(drained()).isEmpty();
+        assertThat(admin.hasten("numbers")).isOne();
+        assertThat(drained()).containsExactly(1, 2);
 
+        assertThat(admin.hasten("numbers", true, false)).isOne();
         assertThat(a.numbers().delayed()).isZero();
-        assertThat(drained()).containsExactlyInAnyOrder(1, 2, 3).containsSubsequence(1, 2);
+        assertThat(drained()).containsExactly(3);
+    }
+
+    @Test
+    void aBlockingDeadLetterReplayedAsNewKeepsItsPlaceAsOftenAsItDies() {
+        UUID id = a.keyed("a", 1);
+        a.keyed("a", 2);
+        for (int death = 0; death < 2; death++) {
+            a.kill(RouteOptions.DEFAULT, number -> number == 1);
+            a.keyed("a", 3 + death);
+            assertThat(admin.show(id).orElseThrow().message().holds()).isEqualTo(2 + death);
+            id = admin.replay(DEAD, Replay.DEFAULT.asNew(true)).copies().get(0);
+        }
+
+        assertThat(a.drain()).extracting(Message::payload).containsExactly(1, 2, 3, 4);
+        assertThat(admin.search(Search.ALL, null, 1).matches().get(0).message().id())
+                .isEqualTo(id);
+        assertThat(admin.prune(Duration.ZERO, null)).isEqualTo(6);
+        assertThat(f.db.count("select count(*) from afterword.retained")).isZero();
+    }
+
+    @Test
+    void aDedupeKeyIsFreedByADiscardOrCancelAndPassesToACopy() {
+        Draft invoice = NUMBERS.message(1).withDedupeKey("invoice-7");
+        UUID first = f.stage(invoice);
+        a.kill(RouteOptions.DEFAULT, number -> true);
+        UUID copy = admin.replay(DEAD, Replay.DEFAULT.asNew(true)).copies().get(0);
+        assertThat(f.stage(invoice)).isEqualTo(copy);
+        a.kill(RouteOptions.DEFAULT, number -> true);
+
+        admin.discard(DEAD);
+        UUID corrected = f.stage(invoice);
+        admin.cancel(Selection.waitingMessages());
+
+        assertThat(List.of(first, copy, corrected, f.stage(invoice))).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void cancellingTheHeadOfAKeyLetsTheRestGoInOrder() {
+        UUID head = a.keyed("a", 1);
+        a.keyed("a", 2);
+        a.drain(RouteOptions.DEFAULT, message -> {
+            throw new RetryAfterException(Duration.ofHours(1), "busy");
+        });
+        UUID unsealed = a.keyed("a", 3);
+        a.keyed("a", 4);
+
+        assertThat(admin.cancel(Selection.waitingMessages().withIds(List.of(head, unsealed)))
+                        .messages())
+                .isEqualTo(2);
+
+        assertThat(drained()).containsExactly(2, 4);
+        assertThat(a.why(head)).contains("cancelled");
     }
 
     /** Whatever operators do, in any order, each stored message is in exactly one place and the figures add up. */

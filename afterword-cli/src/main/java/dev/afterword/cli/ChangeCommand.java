@@ -26,6 +26,13 @@ abstract class ChangeCommand extends DatabaseCommand {
         super(shared);
     }
 
+    void noteDeletedRows(Session session, Admin.Result result) {
+        session.admin()
+                .table()
+                .filter(table -> result.messages() > 0)
+                .ifPresent(table -> terminal.note("This deletes the rows from " + table + "."));
+    }
+
     /** Prints the result, and fails if a message that was named was left alone. */
     int report(Admin.Result result, String verb, String noun) {
         if (json) {

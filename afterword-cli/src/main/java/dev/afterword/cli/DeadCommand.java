@@ -92,9 +92,15 @@ final class DeadCommand extends DatabaseCommand {
             terminal.line("No dead letters.");
             return;
         }
-        var table = new Table("ID", "QUEUE", "DIED", "ATTEMPTS", "STATUS", "ERROR");
+        var table = new Table("ID", "QUEUE", "DIED", "ATTEMPTS", "HOLDS", "STATUS", "ERROR");
         letters.forEach(dead -> table.row(
-                dead.id(), dead.queue(), dead.finishedAt(), dead.attempts(), dead.lastStatusCode(), dead.error()));
+                dead.id(),
+                dead.queue(),
+                dead.finishedAt(),
+                dead.attempts(),
+                dead.holds(),
+                dead.lastStatusCode(),
+                dead.error()));
         table.print(terminal);
     }
 

@@ -27,10 +27,7 @@ final class DiscardCommand extends ChangeCommand {
                             dryRun,
                             progress);
         }
-        session.admin()
-                .table()
-                .filter(table -> result.messages() > 0)
-                .ifPresent(table -> terminal.note("Discarding deletes the rows from " + table + "."));
+        noteDeletedRows(session, result);
         return report(result, dryRun ? "Would discard" : "Discarded", "dead letter");
     }
 }

@@ -6,7 +6,7 @@ import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "doctor", description = "Check the installation, and say how to mend what is wrong.")
+@Command(name = "doctor", description = "Check the installation, and say how to fix what is wrong.")
 final class DoctorCommand extends DatabaseCommand {
     @Option(names = "--json", description = "Print JSON.")
     boolean json;

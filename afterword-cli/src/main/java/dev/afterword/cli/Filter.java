@@ -22,7 +22,7 @@ final class Filter {
             paramLabel = "TIME",
             converter = Arguments.PastTime.class,
             description =
-                    "That died or were sent at or after this time, such as 2027-01-31T14:30Z, or 2h for two hours ago.")
+                    "That died, were sent or (for cancel) were staged from this time, such as 2027-01-31T14:30Z or 2h.")
     @Nullable
     Instant since;
 
@@ -30,7 +30,7 @@ final class Filter {
             names = "--until",
             paramLabel = "TIME",
             converter = Arguments.PastTime.class,
-            description = "That died or were sent before this time.")
+            description = "Likewise, before this time.")
     @Nullable
     Instant until;
 

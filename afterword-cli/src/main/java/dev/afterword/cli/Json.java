@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -27,6 +28,11 @@ final class Json {
         return this;
     }
 
+    /** For a value that is known only once the fields before it have been written. */
+    Json withLater(String name, Supplier<@Nullable Object> value) {
+        return with(name, value);
+    }
+
     void print(Terminal terminal) {
         writeTo(terminal.out());
         terminal.out().println();
@@ -41,6 +47,8 @@ final class Json {
     private static void write(JsonGenerator json, @Nullable Object value) {
         if (value instanceof Json object) {
             write(json, object.fields);
+        } else if (value instanceof Supplier<?> later) {
+            write(json, later.get());
         } else if (value instanceof Map<?, ?> map) {
             json.writeStartObject();
             map.forEach((name, field) -> write(json.writeName(String.valueOf(name)), field));

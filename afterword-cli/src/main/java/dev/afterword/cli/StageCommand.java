@@ -26,12 +26,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "stage", description = "Stage one JSON value, or JSON Lines, in one transaction; print the ids.")
-final class StageCommand extends DatabaseCommand {
+sealed class StageCommand extends DatabaseCommand {
     private static final int BATCH_MESSAGES = 5000;
     private static final int BATCH_BYTES = 2 << 20;
     private static final Pattern AT_LINE = Pattern.compile("at line (\\d+)");
 
-    @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue's name.")
+    @Parameters(index = "0", paramLabel = "NAME", description = "The queue's name; for publish, the topic's.")
     String queue = "";
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "Default, or -: stdin.")
@@ -47,6 +47,20 @@ final class StageCommand extends DatabaseCommand {
             description = "For one message: a repeat stages nothing, and prints the first id.")
     @Nullable
     String dedupeKey;
+
+    @Option(names = "--tenant", paramLabel = "TENANT", description = "The customer that the messages belong to.")
+    @Nullable
+    String tenant;
+
+    @Option(
+            names = "--replace-key",
+            paramLabel = "KEY",
+            description = "For one message: it replaces the waiting message that has this key.")
+    @Nullable
+    String replaceKey;
+
+    @Option(names = "--keep-due", description = "With --replace-key: due no later than the message that it replaces.")
+    boolean keepDue;
 
     @Option(names = "--priority", paramLabel = "N", description = "Higher goes first. Default: 0.")
     int priority;
@@ -80,10 +94,30 @@ final class StageCommand extends DatabaseCommand {
         super(shared);
     }
 
+    /** The same command for a topic. */
+    @Command(name = "publish", description = "As stage, but to a topic: each subscribed queue gets the messages.")
+    static final class Publish extends StageCommand {
+        Publish(SharedOptions shared) {
+            super(shared);
+        }
+
+        @Override
+        boolean published() {
+            return true;
+        }
+    }
+
+    boolean published() {
+        return false;
+    }
+
     @Override
     int run(Session session) throws IOException {
         if (delay != null && deliverAt != null) {
             throw new IllegalArgumentException("Give --delay or --deliver-at, not both");
+        }
+        if (keepDue && replaceKey == null) {
+            throw new IllegalArgumentException("--keep-due needs --replace-key");
         }
         // Wrong options are refused before any input is read.
         draft(new byte[0]);
@@ -93,7 +127,7 @@ final class StageCommand extends DatabaseCommand {
             try (BufferedReader staged = ids.read()) {
                 if (json) {
                     new Json()
-                            .with("queue", queue)
+                            .with(published() ? "topic" : "queue", queue)
                             .with("messages", ids.count())
                             .with("ids", staged.lines())
                             .print(terminal);
@@ -113,8 +147,8 @@ final class StageCommand extends DatabaseCommand {
             return terminal.in();
         }
         if (file.matches("(?s)[{\\[].*") && !Files.exists(Path.of(file))) {
-            throw new IllegalArgumentException(
-                    "FILE names a file. Pipe a value in: echo '{…}' | afterword stage " + queue);
+            throw new IllegalArgumentException("FILE names a file. Pipe a value in: echo '{…}' | afterword "
+                    + (published() ? "publish " : "stage ") + queue);
         }
         if (!Files.isReadable(Path.of(file)) || Files.isDirectory(Path.of(file))) {
             throw new IllegalArgumentException(file
@@ -146,9 +180,11 @@ final class StageCommand extends DatabaseCommand {
         long bytes = 0;
         try (var progress = new Progress(terminal, "Read")) {
             for (JsonInput.Payload next = input.next(); next != null; next = input.next()) {
-                if (dedupeKey != null && ids.count() + batch.size() > 0) {
+                if ((dedupeKey != null || replaceKey != null) && ids.count() + batch.size() > 0) {
                     throw new IllegalArgumentException(
-                            "--dedupe-key is for one message; of these, it would drop all but the first");
+                            dedupeKey != null
+                                    ? "--dedupe-key is for one message; of these, it would drop all but the first"
+                                    : "--replace-key is for one message; of these, it would drop all but the last");
                 }
                 batch.add(next);
                 bytes += next.bytes().length;
@@ -196,10 +232,10 @@ final class StageCommand extends DatabaseCommand {
                 priority,
                 deliverAt,
                 delay,
-                false,
-                null,
-                null,
-                false);
+                published(),
+                tenant,
+                replaceKey,
+                keepDue);
     }
 
     private AfterwordException nothingStaged(String why, Exception cause) {

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
-/** A status as tables or JSON. */
+/** Prints a status, as tables for people or as JSON for scripts. */
 final class StatusView {
     private StatusView() {}
 
@@ -29,6 +29,8 @@ final class StatusView {
             table.print(terminal);
         }
         printJobs(status, terminal);
+        printTopics(status, terminal);
+        printSchedules(status, terminal);
         terminal.line("");
         for (Status.Slot slot : status.slots()) {
             terminal.line("Capture slot " + slot.name() + ": " + (slot.active() ? "being read, " : "NOT being read, ")
@@ -46,6 +48,9 @@ final class StatusView {
                 .with("lag_seconds", status.lag())
                 .with("dead", status.dead())
                 .with("queues", status.queues().stream().map(StatusView::json))
+                .with("subscriptions", status.subscribers().stream().map(StatusView::json))
+                .with("unrouted", status.unrouted())
+                .with("schedules", status.schedules().stream().map(StatusView::json))
                 .with(
                         "relays",
                         !status.relaysKnown()
@@ -115,6 +120,59 @@ final class StatusView {
         }
         terminal.line("");
         table.print(terminal);
+    }
+
+    private static void printTopics(Status status, Terminal terminal) {
+        if (!status.subscribers().isEmpty()) {
+            var table = new Table("TOPIC", "SUBSCRIBER", "TENANT", "");
+            status.subscribers()
+                    .forEach(one ->
+                            table.row(one.pattern(), one.queue(), one.tenant(), one.catchingUp() ? "catching up" : ""));
+            terminal.line("");
+            table.print(terminal);
+        }
+        if (!status.unrouted().isEmpty()) {
+            var table = new Table("TOPIC", "MESSAGES WITH NO SUBSCRIBER");
+            status.unrouted().forEach((topic, count) -> table.row(topic, count));
+            terminal.line("");
+            table.print(terminal);
+        }
+    }
+
+    private static void printSchedules(Status status, Terminal terminal) {
+        if (!status.schedules().isEmpty()) {
+            var table = new Table("SCHEDULE", "CRON", "ZONE", "TO", "LAST", "NEXT", "");
+            status.schedules()
+                    .forEach(one -> table.row(
+                            one.name(),
+                            one.cron(),
+                            one.zone(),
+                            one.target(),
+                            one.last(),
+                            one.next(),
+                            one.overdue() ? "overdue" : ""));
+            terminal.line("");
+            table.print(terminal);
+        }
+    }
+
+    private static Json json(Status.Subscriber subscriber) {
+        return new Json()
+                .with("queue", subscriber.queue())
+                .with("pattern", subscriber.pattern())
+                .with("tenant", subscriber.tenant())
+                .with("catching_up", subscriber.catchingUp());
+    }
+
+    private static Json json(Status.ScheduleStatus schedule) {
+        return new Json()
+                .with("name", schedule.name())
+                .with("cron", schedule.cron())
+                .with("zone", schedule.zone())
+                .with("target", schedule.target())
+                .with("last_at", schedule.last())
+                .with("next_at", schedule.next())
+                .with("overdue", schedule.overdue());
     }
 
     private static String state(Status.QueueStatus queue) {

@@ -52,11 +52,25 @@ public interface Admin {
     /** One failed job behind this queue's destination, whoever added it. */
     Optional<Downstream.Details> failedJob(String queue, String id);
 
-    /** One message, its failed attempts, and why it is not delivered yet. */
-    Optional<StoredMessage.Details> show(UUID id);
+    /**
+     * One message, its failed attempts, and why it is not delivered yet. For a published message this is its fate at
+     * the first subscriber by name; {@link #showAll} gives them all.
+     */
+    default Optional<StoredMessage.Details> show(UUID id) {
+        return showAll(id).stream().findFirst();
+    }
 
-    /** The newest messages with this key, in any queue. */
+    /** A message's fate in each queue that it has reached, by name. Empty if there is no such message. */
+    List<StoredMessage.Details> showAll(UUID id);
+
+    /** The newest messages with exactly this key, in any queue. Unlike a search, it uses an index. */
     List<StoredMessage> withKey(String key, int limit);
+
+    /**
+     * Reads the messages from the newest back, and returns when it has about {@code limit} matches or has read for
+     * half a second. {@code after} is null, or the {@code next} of the page before.
+     */
+    Search.Page search(Search search, @Nullable String after, int limit);
 
     /**
      * Sends the selected messages again, in short transactions. Of two replays at once, one gets each dead letter.
@@ -77,10 +91,25 @@ public interface Admin {
     }
 
     /**
-     * Ends every delay and backoff of this queue, or with null of all, and returns how many messages that made due.
-     * Dead letters and the order of keys stay as they are.
+     * Withdraws the selected {@linkplain Selection#waitingMessages waiting messages}, which frees their dedupe keys.
+     * One that a relay holds is left alone. To cancel inside a business transaction, use {@code Outbox.cancel}.
      */
-    long hasten(@Nullable String queue);
+    Result cancel(Selection selection, boolean dryRun, LongConsumer progress);
+
+    default Result cancel(Selection selection) {
+        return cancel(selection, false, done -> {});
+    }
+
+    /**
+     * Ends the backoffs of this queue, or with null of all, and returns how many messages that made due. Messages that
+     * were staged with a delay keep it.
+     */
+    default long hasten(@Nullable String queue) {
+        return hasten(queue, false, false);
+    }
+
+    /** As {@link #hasten(String)}; with {@code delays} it also makes every delayed message due now. */
+    long hasten(@Nullable String queue, boolean delays, boolean dryRun);
 
     /** Stops all relays from claiming from this queue. False if it was paused already. */
     boolean pause(String queue);
@@ -142,11 +171,11 @@ public interface Admin {
     /** The charts and alerts that dashboards share. */
     Monitor monitor();
 
-    /** Checks the installation; it sends no message. The worst findings come first. */
+    /** Checks the installation, and takes a test message through the store. It sends nothing to a destination. The worst findings come first. */
     List<Finding> doctor();
 
     /**
-     * What a replay or discard did, or in a dry run would do.
+     * What a replay, discard or cancel did, or in a dry run would do.
      *
      * @param jobs failed jobs behind a destination that it ran again or deleted
      * @param olderThanInboxMemory how many of the messages a receiver may no longer know as repeats

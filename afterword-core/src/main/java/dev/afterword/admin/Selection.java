@@ -59,11 +59,8 @@ public record Selection(
         ids = List.copyOf(new LinkedHashSet<>(ids));
         jobIds = List.copyOf(new LinkedHashSet<>(jobIds));
         Limits.checkBetween("The number of ids", ids.size() + jobIds.size(), 0, Limits.BATCH_MESSAGES);
-        Limits.checkKey("queue name", queue);
         Limits.checkKey("tenant", tenant);
-        if (queue != null && RoutePatterns.isPattern(queue)) {
-            Limits.checkQueue(queue);
-        }
+        checkQueue(queue);
         if (cause != null && (kind == Kind.SENT || kind == Kind.WAITING)) {
             throw new IllegalArgumentException("A " + kind.noun + " has no cause to select by");
         }
@@ -74,6 +71,14 @@ public record Selection(
             throw new IllegalArgumentException("Only messages have a tenant, and only failed jobs have job ids");
         }
         checkSpan(since, until);
+    }
+
+    // A table of the user's own may hold any name, so only a pattern is refused.
+    static void checkQueue(@Nullable String queue) {
+        Limits.checkKey("queue name", queue);
+        if (queue != null && RoutePatterns.isPattern(queue)) {
+            Limits.checkQueue(queue);
+        }
     }
 
     static void checkSpan(@Nullable Instant since, @Nullable Instant until) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -14,10 +15,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The outbox at one moment of the database's clock.
  *
- * @param queues by name: each that has held a message, is paused, or is named by a live relay
+ * @param queues by name: each that holds messages, subscribes, is paused, or is named by a live relay
  * @param relaysKnown false beside a table of your own without Afterword's schema, where relays cannot be listed
  * @param slots those of capture, and any other of this database whose name begins with {@code afterword}
  * @param problems the work that live relays keep failing at or waiting for
+ * @param subscribers one for each subscription, by pattern and queue
+ * @param unrouted for each topic that has some, how many retained messages had no subscriber
  */
 public record Status(
         Instant at,
@@ -25,7 +28,10 @@ public record Status(
         List<LiveRelay> relays,
         boolean relaysKnown,
         List<Slot> slots,
-        List<Problem> problems) {
+        List<Problem> problems,
+        List<Subscriber> subscribers,
+        Map<String, Long> unrouted,
+        List<ScheduleStatus> schedules) {
 
     /** The worst lag of any queue or capture. */
     public Duration lag() {
@@ -87,6 +93,25 @@ public record Status(
      * @param routes queue names and patterns
      */
     public record LiveRelay(UUID id, String name, Instant startedAt, List<String> routes) {}
+
+    /** A queue's subscription. While it is {@code catchingUp}, it has yet to be given older messages. */
+    public record Subscriber(
+            String queue, String pattern, @Nullable String tenant, boolean catchingUp) {}
+
+    /**
+     * A schedule and its ticks.
+     *
+     * @param target such as "queue report" or "topic day.ended"
+     * @param overdue whether the next tick should have come more than a minute ago
+     */
+    public record ScheduleStatus(
+            String name,
+            String cron,
+            String zone,
+            String target,
+            @Nullable Instant last,
+            @Nullable Instant next,
+            boolean overdue) {}
 
     /**
      * Work that a relay cannot get done.

@@ -9,11 +9,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message in a list, without its payload.
+ * A message in one queue, without its payload. A published message is one of these for each subscriber.
  *
+ * @param queue empty for a published message with no subscriber
  * @param attempts as in the {@code messages} view, except that in a list of dead letters they count from the last replay
- * @param finishedAt when it was sent, died or was discarded
- * @param error of the last failed attempt, with the reply's snippet
+ * @param finishedAt when it was sent, died, or was discarded or cancelled
+ * @param error of the last failed attempt, with the reply's snippet; null once it is delivered
+ * @param held whether it waits behind a dead letter of its key
+ * @param holds how many messages wait behind it, if it is a dead letter that blocks its key
  */
 public record StoredMessage(
         UUID id,
@@ -25,7 +28,11 @@ public record StoredMessage(
         Instant stagedAt,
         @Nullable Instant finishedAt,
         @Nullable Integer lastStatusCode,
-        @Nullable String error) {
+        @Nullable String error,
+        @Nullable String topic,
+        @Nullable String tenant,
+        boolean held,
+        long holds) {
 
     /** The {@code status} of the {@code messages} view. A dead letter is {@code FAILED}. */
     public enum State {
@@ -33,7 +40,10 @@ public record StoredMessage(
         PROCESSING,
         COMPLETED,
         FAILED,
-        DISCARDED;
+        DISCARDED,
+        CANCELLED,
+        /** Published to a topic that no queue subscribes to. */
+        UNROUTED;
 
         /** The name as SQL spells it. */
         @Override

@@ -6,6 +6,9 @@ import java.util.Optional;
 
 /** Which route serves a queue. In a route's name, {@code *} stands for any text. */
 public final class RoutePatterns {
+    /** Doctor sends its test message through this queue. No pattern matches it, so it reaches no user's destination. */
+    public static final String DOCTORS_QUEUE = "afterword-doctor";
+
     private RoutePatterns() {}
 
     public static boolean isPattern(String route) {
@@ -18,7 +21,7 @@ public final class RoutePatterns {
             return Optional.of(queue);
         }
         return routes.stream()
-                .filter(route -> isPattern(route) && matches(route, queue))
+                .filter(route -> isPattern(route) && matches(route, queue) && !queue.equals(DOCTORS_QUEUE))
                 .max(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
     }
 

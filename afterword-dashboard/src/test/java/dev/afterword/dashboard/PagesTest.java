@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.afterword.OutboxQueue;
 import dev.afterword.Outcome;
 import dev.afterword.RateLimit;
+import dev.afterword.Subscription;
+import dev.afterword.Topic;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.destination.Destination;
@@ -100,7 +102,7 @@ class PagesTest extends WithBrowser {
             assertThat(browser.findAll("main img")).isEmpty();
         }
         browser.find("[name=q]").sendKeys(Shop.HOSTILE, Keys.ENTER);
-        browser.sees("Newest first");
+        browser.sees("Newest first", "held", "holds 1");
         browser.find("tbody a").click();
         browser.sees("It is behind message " + id);
         browser.find("[name=q]").sendKeys(" " + id.toString().toUpperCase(Locale.ROOT), Keys.ENTER);
@@ -287,5 +289,36 @@ class PagesTest extends WithBrowser {
         browser.sees("Paused prints.");
         assertThat(browser.driver.getCurrentUrl()).startsWith("http://127.0.0.1:" + port + "/afterword/");
         assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void anOrderIsFoundAtEverySubscriberAndCanBeCancelledAndErased() throws Exception {
+        shop.outbox.subscribe(Subscription.of("email", "order.*"));
+        shop.outbox.subscribe(Subscription.of("prints", "order.*"));
+        shop.stage(
+                1,
+                i -> Topic.of("order.paid", String.class).message("Order 1042").withTenant("acme"));
+        shop.stage(1, i -> Topic.of("ordr.paid", String.class).message("misspelt"));
+        shop.drain("prints", new Outcome.Rejected("out of paper", 500));
+        signIn();
+        browser.sees("1 message with no subscriber", "order.*");
+
+        browser.find("[name=q]").sendKeys("1042", Keys.ENTER);
+        browser.sees("Order 1042", "failed", "pending", "Tenant acme", "That is all");
+        browser.shoot("search");
+        browser.find("#matches a").click();
+        browser.sees("out of paper", "No live relay serves the queue email");
+        browser.shoot("subscribers");
+        browser.click("Cancel…");
+        browser.click("Cancel them");
+        browser.sees("Cancelled 1 message");
+        assertThat(shop.count("failed")).isOne();
+
+        browser.click("Go back");
+        browser.click("Erase…");
+        browser.sees("Erase 1 message?", "backups");
+        browser.click("Erase");
+        browser.sees("Erased 1 message");
+        assertThat(shop.count("failed")).isZero();
     }
 }

@@ -23,7 +23,7 @@ record Deliveries(Admin admin, Supplier<Relay.Builder> relays) {
         var total = new Relay.Drained(0, 0, 0);
         for (int passes = 0; passes < MOST_PASSES; passes++) {
             Relay.Drained pass = pass();
-            if (admin.hasten(null) + pass.delivered() + pass.retrying() + pass.dead() == 0) {
+            if (admin.hasten(null, true, false) + pass.delivered() + pass.retrying() + pass.dead() == 0) {
                 return total;
             }
             total = sum(total, pass);
@@ -38,7 +38,7 @@ record Deliveries(Admin admin, Supplier<Relay.Builder> relays) {
     }
 
     Relay.Drained next() {
-        admin.hasten(null);
+        admin.hasten(null, true, false);
         return due();
     }
 

@@ -9,6 +9,7 @@ import dev.afterword.admin.Erasure;
 import dev.afterword.admin.FailedJobs;
 import dev.afterword.admin.Monitor;
 import dev.afterword.admin.Replay;
+import dev.afterword.admin.Search;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
@@ -22,9 +23,9 @@ import dev.afterword.internal.store.Store;
 import dev.afterword.internal.store.StoreAdmin;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** Implements {@link Admin} for any store: it checks each call's arguments, and hands the work to one of its parts. */
 public final class DefaultAdmin implements Admin {
     private static final int CAUSES = 100;
+    private static final Duration SEARCH_TURN = Duration.ofMillis(500);
     private static final int OPERATOR_CHARACTERS = 200;
 
     private final AdminContext context;
@@ -93,11 +95,11 @@ public final class DefaultAdmin implements Admin {
     public StoredMessage.Page dead(Selection selection, @Nullable String after, int limit) {
         List<StoreAdmin.Listed> rows = checked()
                 .messages()
-                .dead(deadOnly(selection), after == null ? null : position(after), limit(limit) + 1);
+                .dead(deadOnly(selection), after == null ? null : StoreAdmin.Position.parse(after), limit(limit) + 1);
         StoreAdmin.Position last = rows.size() > limit ? rows.get(limit - 1).position() : null;
         return new StoredMessage.Page(
                 rows.stream().limit(limit).map(StoreAdmin.Listed::message).toList(),
-                last == null ? null : last.at() + "_" + last.tie());
+                last == null ? null : last.toString());
     }
 
     @Override
@@ -127,17 +129,39 @@ public final class DefaultAdmin implements Admin {
     }
 
     @Override
-    public Optional<StoredMessage.Details> show(UUID id) {
-        return checked().messages().find(requireNonNull(id, "The id is null")).map(found -> {
-            StoredMessage.Job job = destinations().jobOf(found.message());
-            return new StoredMessage.Details(
-                    found.message(),
-                    found.content(),
-                    found.failures(),
-                    found.behind() == null ? null : found.behind().id(),
-                    job,
-                    new Explanation(found, context.liveRelays(), context.now(), job).sentence());
-        });
+    public List<StoredMessage.Details> showAll(UUID id) {
+        List<StoreAdmin.Found> fates = checked().messages().find(requireNonNull(id, "The id is null"));
+        Destinations destinations = destinations();
+        LiveRelays live = context.liveRelays();
+        Instant now = context.now();
+        return fates.stream()
+                .map(found -> {
+                    StoredMessage.Job job = destinations.jobOf(found.message());
+                    return new StoredMessage.Details(
+                            found.message(),
+                            found.content(),
+                            found.failures(),
+                            found.behind() == null ? null : found.behind().id(),
+                            job,
+                            new Explanation(found, live, now, job).sentence());
+                })
+                .toList();
+    }
+
+    @Override
+    public Search.Page search(Search search, @Nullable String after, int limit) {
+        long deadline = System.nanoTime() + SEARCH_TURN.toNanos();
+        StoreAdmin store = checked().messages();
+        Destinations destinations = destinations();
+        var matches = new ArrayList<Search.Match>();
+        var page = new Search.Page(List.of(), null, after);
+        do {
+            page = store.search(search, page.next(), limit(limit) - matches.size());
+            for (Search.Match match : page.matches()) {
+                matches.add(new Search.Match(match.message(), match.preview(), destinations.jobOf(match.message())));
+            }
+        } while (page.next() != null && matches.size() < limit && System.nanoTime() - deadline < 0);
+        return new Search.Page(List.copyOf(matches), page.reached(), page.next());
     }
 
     @Override
@@ -157,26 +181,31 @@ public final class DefaultAdmin implements Admin {
     }
 
     @Override
-    public long hasten(@Nullable String queue) {
+    public Result cancel(Selection selection, boolean dryRun, LongConsumer progress) {
+        return replayer().cancel(selection, dryRun, progress);
+    }
+
+    @Override
+    public long hasten(@Nullable String queue, boolean delays, boolean dryRun) {
         if (queue != null) {
             checkQueue(queue);
         }
+        if (dryRun) {
+            return checked().messages().countHastenable(queue, delays);
+        }
+        String target = Objects.requireNonNullElse(queue, "all queues") + (delays ? ", with delays" : "");
         return auditLog()
                 .run(
                         "hasten",
-                        Objects.requireNonNullElse(queue, "all queues"),
+                        target,
                         null,
                         done -> {},
-                        runner -> runner.run(context.messages().hasten(queue, context.now()), Long.MAX_VALUE));
+                        runner -> runner.run(context.messages().hasten(queue, delays, context.now()), Long.MAX_VALUE));
     }
 
     @Override
     public boolean pause(String queue) {
-        boolean changed = pauses(queue).pause(queue, operator);
-        if (changed) {
-            auditLog().note("pause", queue);
-        }
-        return changed;
+        return pauses(queue).pause(queue, operator, context.name());
     }
 
     @Override
@@ -305,15 +334,5 @@ public final class DefaultAdmin implements Admin {
     private static int limit(int limit) {
         Limits.checkBetween("The limit", limit, 1, LONGEST_LIST);
         return limit;
-    }
-
-    private static StoreAdmin.Position position(String text) {
-        int split = Math.max(0, text.indexOf('_'));
-        try {
-            return new StoreAdmin.Position(
-                    Instant.parse(text.substring(0, split)), UUID.fromString(text.substring(split + 1)));
-        } catch (DateTimeException | IllegalArgumentException e) {
-            throw new IllegalArgumentException(Texts.quote(text) + " is not the `next` of a page", e);
-        }
     }
 }

@@ -41,10 +41,17 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
         var findings = new ArrayList<>(guarded("schema", this::schema));
         if (findings.get(0).level() != Finding.Level.PROBLEM) {
             findings.addAll(guarded("store", context.messages()::doctor));
+            boolean usable = findings.stream().noneMatch(finding -> finding.level() == Finding.Level.PROBLEM);
             findings.addAll(guarded("queues", this::queues));
+            // Another program's relay could take a test row from a user's table, so that store makes its own test.
+            if (usable && context.store().table() == null) {
+                findings.add(new DeliveryCheck(context).run());
+            }
             findings.addAll(guarded("archive", new Pruning(context, null)::doctor));
             findings.addAll(guarded("inbox", this::inbox));
         }
+        findings.addAll(
+                guarded("locks", () -> server.lockHolders(context.store().table())));
         findings.addAll(guarded("server", server::settings));
         findings.addAll(guarded("vacuum", server::vacuum));
         findings.addAll(guarded("slots", server::slots));
@@ -105,6 +112,18 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
                             ? "No queue is paused, has dead letters, or has messages that no relay serves."
                             : "No queue has dead letters."));
         }
+        status.unrouted()
+                .forEach((topic, count) -> findings.add(Finding.warning(
+                        "topics",
+                        "Messages published to " + topic + " had no subscriber: " + count + ".",
+                        "Correct the topic's name, or catch a queue up with `afterword subscribe QUEUE " + topic
+                                + " --since TIME`.")));
+        status.schedules().stream()
+                .filter(Status.ScheduleStatus::overdue)
+                .forEach(schedule -> findings.add(Finding.warning(
+                        "schedules",
+                        "The schedule " + schedule.name() + " was due at " + schedule.next() + ", and has not fired.",
+                        "Start a relay that declares it.")));
         status.problems().stream()
                 .filter(problem ->
                         !problem.step().equals("capture") || status.slots().isEmpty())

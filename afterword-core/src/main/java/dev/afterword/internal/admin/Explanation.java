@@ -19,6 +19,8 @@ record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, StoredM
         String text = switch (message.status()) {
             case COMPLETED -> "it was delivered" + finished() + jobFailure();
             case DISCARDED -> "it was discarded" + finished() + " and will not be sent";
+            case CANCELLED -> "it was cancelled or replaced" + finished() + " and will not be sent";
+            case UNROUTED -> "it was published to " + message.topic() + ", which had no subscriber for it";
             case FAILED -> dead();
             case PROCESSING -> waiting(behind(), claimed());
             case PENDING -> waiting(behind().or(this::notDue), "it is due, and waits its turn in the queue");
@@ -31,7 +33,12 @@ record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, StoredM
         return "it became a dead letter" + finished() + " after " + attempts
                 + (attempts == 1 ? " attempt" : " attempts")
                 + error() + ", and rests until someone replays or discards it"
-                + (found.blocksKey() ? "; until then it blocks its key" : "");
+                + (found.blocksKey() ? "; until then it blocks its key" + holding() : "");
+    }
+
+    private String holding() {
+        long holds = found.message().holds();
+        return holds == 0 ? "" : ", and holds " + holds + (holds == 1 ? " later message" : " later messages");
     }
 
     private String claimed() {
@@ -40,7 +47,7 @@ record Explanation(StoreAdmin.Found found, LiveRelays live, Instant now, StoredM
                 + (leaseEnd == null ? "" : "; if that relay has died, another takes over at " + time(leaseEnd));
     }
 
-    // What holds this message, and then what holds its whole queue: mending one alone would not deliver it.
+    // What holds this message, and then what holds its whole queue: fixing one alone would not deliver it.
     private String waiting(Optional<String> own, String otherwise) {
         List<String> reasons = Stream.concat(own.stream(), obstacles()).toList();
         String queue = found.message().queue();

@@ -20,9 +20,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 
 /**
- * Replays or discards the selected messages in short transactions, at a limited rate, and writes each action to the
+ * Replays, discards or cancels the selected messages in short transactions, at a limited rate, and writes each action to the
  * audit log. It counts them first, so that it can refuse an unsafe replay before anything has changed.
  */
 record Replayer(AdminContext context, AuditLog auditLog, Destinations destinations) {
@@ -71,21 +72,51 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
             throw new IllegalArgumentException("Only dead letters and failed jobs can be discarded;"
                     + " prune deletes sent messages, and cancel withdraws waiting ones");
         }
+        return giveUp("discard", asked, dryRun, progress);
+    }
+
+    Admin.Result cancel(Selection asked, boolean dryRun, LongConsumer progress) {
+        if (asked.kind() != Kind.WAITING) {
+            throw new IllegalArgumentException("Only waiting messages can be cancelled; discard gives dead letters up");
+        }
+        return giveUp("cancel", asked, dryRun, progress);
+    }
+
+    private Admin.Result giveUp(String action, Selection asked, boolean dryRun, LongConsumer progress) {
         Selection selection = endingBy(asked, context.now());
         boolean ofJobs = asked.kind() == Kind.FAILED_JOBS;
         SelectedJobs jobs = ofJobs ? jobs(asked) : noJobs(asked);
         long messages = count(selection, Instant.EPOCH).messages();
         long jobCount = jobs.count();
         destinations.requireNoFailure();
-        Map<UUID, String> skipped = reasons(unmatched(selection), asked, jobs);
+        Set<UUID> unmatched = unmatched(selection);
         if (dryRun || messages + jobCount == 0) {
-            return new Admin.Result(messages, jobCount, 0, List.of(), skipped, false);
+            return new Admin.Result(messages, jobCount, 0, List.of(), reasons(unmatched, asked, jobs), false);
         }
-        return auditLog.run("discard", asked.toString(), null, progress, runner -> {
-            long done =
-                    runner.run(ofJobs ? jobs.discard() : context.messages().discard(selection), messages + jobCount);
-            return new Admin.Result(ofJobs ? 0 : done, ofJobs ? done : 0, 0, List.of(), skipped, runner.stopped());
+        return auditLog.run(action, asked.toString(), null, progress, runner -> {
+            StoreAdmin.Steps steps = ofJobs
+                    ? jobs.discard()
+                    : asked.kind() == Kind.DEAD
+                            ? context.messages().discard(selection)
+                            : context.messages().cancel(selection);
+            long done = runner.run(steps, messages + jobCount);
+            if (asked.kind() == Kind.WAITING && done < messages) {
+                // A relay took some between the count and the change, and the operator must learn which.
+                asked.ids().stream().filter(id -> !isCancelled(id)).forEach(unmatched::add);
+            }
+            return new Admin.Result(
+                    ofJobs ? 0 : done,
+                    ofJobs ? done : 0,
+                    0,
+                    List.of(),
+                    reasons(unmatched, asked, jobs),
+                    runner.stopped());
         });
+    }
+
+    private boolean isCancelled(UUID id) {
+        return context.messages().find(id).stream()
+                .anyMatch(found -> found.message().status() == StoredMessage.State.CANCELLED);
     }
 
     // What dies or is sent while the work runs is not part of it, or a replay could chase its own messages for ever.
@@ -189,13 +220,23 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
     }
 
     private String reason(UUID id, Selection selection) {
-        var wanted = selection.sent() ? StoredMessage.State.COMPLETED : StoredMessage.State.FAILED;
-        return context.messages()
-                .find(id)
+        var wanted = switch (selection.kind()) {
+            case SENT -> StoredMessage.State.COMPLETED;
+            case WAITING -> StoredMessage.State.PENDING;
+            case DEAD, FAILED_JOBS -> StoredMessage.State.FAILED;
+        };
+        List<StoredMessage.State> states = context.messages().find(id).stream()
                 .map(found -> found.message().status())
-                .map(status -> status == wanted
-                        ? "it is outside the selection"
-                        : "it is " + status + ", not a " + selection.kind().noun())
-                .orElse("there is no such message");
+                .distinct()
+                .toList();
+        if (states.isEmpty()) {
+            return "there is no such message";
+        }
+        return states.contains(wanted)
+                ? "it is outside the selection"
+                : states.stream()
+                        .map(Object::toString)
+                        .collect(Collectors.joining(
+                                " and ", "it is ", ", not a " + selection.kind().noun()));
     }
 }

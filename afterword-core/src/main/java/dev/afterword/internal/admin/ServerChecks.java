@@ -7,8 +7,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The doctor's checks of PostgreSQL itself. */
+/** Checks PostgreSQL itself for what endangers an outbox: unsafe settings, locks, old snapshots and idle slots. */
 record ServerChecks(Database database) {
     private static final Duration LONG_OPEN = Duration.ofMinutes(1);
     private static final long FAR_BEHIND = 100_000;
@@ -50,6 +51,30 @@ record ServerChecks(Database database) {
                 pg_size_pretty(greatest(head - restart_lsn, 0)) as size
             from pg_replication_slots, (%s) wal order by slot_name
             """.formatted(StatusReader.WAL_HEAD);
+
+    // Pruning takes such a lock for a moment, so a young transaction is left out.
+    private static final String LOCK_HOLDERS = """
+            select pid, usename, application_name, string_agg(distinct relation::regclass::text, ', ') as tables
+            from pg_locks join pg_class c on c.oid = relation left join pg_stat_activity using (pid)
+            where granted and mode in ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
+                and locktype = 'relation' and database = (select oid from pg_database where datname = current_database())
+                and c.relkind in ('r', 'p') and coalesce(xact_start < now() - interval '2 seconds', true)
+                and (c.relnamespace = (select oid from pg_namespace where nspname = ?) or c.oid = to_regclass(?))
+            group by 1, 2, 3 order by 1 limit 5
+            """;
+
+    /** The sessions that have locked writers out of the schema's tables, or out of this table of the user's. */
+    List<Finding> lockHolders(@Nullable String table) {
+        return database.query(
+                LOCK_HOLDERS,
+                row -> Finding.problem(
+                        "locks",
+                        "Session " + row.getInt("pid") + " (role " + row.getString("usename") + ", application '"
+                                + row.getString("application_name") + "') has locked " + row.getString("tables") + ".",
+                        "End its transaction, or run: select pg_terminate_backend(" + row.getInt("pid") + ");"),
+                database.schema(),
+                table);
+    }
 
     List<Finding> settings() {
         List<Finding> findings = database.query(OFF, row -> {

@@ -1,7 +1,12 @@
 package dev.afterword.internal.admin;
 
+import dev.afterword.AfterwordException;
+import dev.afterword.admin.Admin;
 import dev.afterword.admin.Status;
 import dev.afterword.destination.Downstream;
+import dev.afterword.internal.RoutePatterns;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.db.Sql;
 import dev.afterword.internal.store.SharedState;
 import dev.afterword.internal.store.StoreAdmin;
 import java.sql.ResultSet;
@@ -12,10 +17,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds a {@link Status} from the store's figures, the relays' heartbeats and the queues behind destinations. */
 final class StatusReader {
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+
     // A standby has no write position of its own.
     static final String WAL_HEAD = """
             select case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end as head
@@ -31,13 +39,18 @@ final class StatusReader {
             where slot is not null or starts_with(slot_name, 'afterword') order by 1
             """.formatted(WAL_HEAD);
 
+    private static final String SCHEDULES = """
+            select *, next_at < now() - interval '1 minute' as overdue from afterword.schedules where store = ? order by name
+            """;
+
     private StatusReader() {}
 
     static Status read(AdminContext context, Destinations destinations) {
         // The clock first: a message that is sent while the figures are read must not gain that time as lag.
         Instant now = context.now();
         var figures = new TreeMap<String, StoreAdmin.Figures>();
-        context.messages().figures().forEach(queue -> figures.put(queue.queue(), queue));
+        figures(context).forEach(queue -> figures.put(queue.queue(), queue));
+        figures.remove(RoutePatterns.DOCTORS_QUEUE);
         LiveRelays live = context.liveRelays();
         Stream.concat(live.queues(), destinations.namedQueues())
                 .forEach(name -> figures.putIfAbsent(name, new StoreAdmin.Figures(name, null, 0, 0, 0, 0, 0, 0)));
@@ -64,7 +77,38 @@ final class StatusReader {
                         .toList(),
                 live.known(),
                 context.store().table() == null ? context.database().query(SLOTS, StatusReader::slot) : List.of(),
-                live.problems());
+                live.problems(),
+                context.messages().subscribers(),
+                context.messages().unrouted(),
+                live.known() ? context.database().query(SCHEDULES, StatusReader::schedule, context.name()) : List.of());
+    }
+
+    private static List<StoreAdmin.Figures> figures(AdminContext context) {
+        try {
+            return context.messages().figures();
+        } catch (AfterwordException e) {
+            if (!Database.stateOf(e).equals(LOCK_NOT_AVAILABLE)) {
+                throw e;
+            }
+            throw new AfterwordException(
+                    "The outbox's tables are locked, so nothing may be getting delivered: " + e.getMessage() + ". "
+                            + new ServerChecks(context.database())
+                                    .lockHolders(context.store().table()).stream()
+                                            .map(Admin.Finding::text)
+                                            .collect(Collectors.joining(" ")),
+                    e);
+        }
+    }
+
+    private static Status.ScheduleStatus schedule(ResultSet row) throws SQLException {
+        return new Status.ScheduleStatus(
+                row.getString("name"),
+                row.getString("cron"),
+                row.getString("zone"),
+                row.getString("target"),
+                Sql.instantOrNull(row, "last_at"),
+                Sql.instantOrNull(row, "next_at"),
+                row.getBoolean("overdue"));
     }
 
     private static Status.Slot slot(ResultSet row) throws SQLException {

@@ -6,7 +6,7 @@ import dev.afterword.internal.db.Sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs an operator's statements on the log. */
+/** Runs an operator's statements on the log, each in a transaction of its own with planner settings that suit it. */
 record AdminSql(Database database) {
     // Statistics lag behind these tables, and a scan of the log is never right. The script goes to the server whole,
     // so an operator's process that freezes leaves no lock behind.

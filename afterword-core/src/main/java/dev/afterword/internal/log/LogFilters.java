@@ -3,29 +3,43 @@ package dev.afterword.internal.log;
 import dev.afterword.admin.Selection;
 import dev.afterword.internal.db.Filter;
 
-/** Selections as conditions on the log's tables. */
+/** Turns an operator's selection into a condition on the log's tables. */
 final class LogFilters {
     private LogFilters() {}
 
-    /** On a parcel {@code p}. */
+    /** On a batch {@code b}. */
     static Filter dead(Selection selection) {
-        return Filter.where("p.dead_at is not null")
-                .and("p.queue = ?", selection.queue())
-                .and("p.cause = ?", selection.cause())
-                .and("p.dead_at >= ?", selection.since())
-                .and("p.dead_at < ?", selection.until())
+        return Filter.where("b.dead_at is not null")
+                .and("b.queue = ?", selection.queue())
+                .and("b.cause = ?", selection.cause())
+                .and("b.dead_at >= ?", selection.since())
+                .and("b.dead_at < ?", selection.until())
+                .and("(select tenant from afterword.log_row(lower(b.seqs))) = ?", selection.tenant())
                 .andIds(
-                        "afterword.width(p.seqs) = 1 and lower(p.seqs) = any (array(select seq from afterword.retained where id = any (?::uuid[])))",
+                        "afterword.width(b.seqs) = 1 and lower(b.seqs) = any (array("
+                                + "select seq from afterword.retained where id = any (?::uuid[])))",
                         selection.ids());
     }
 
-    /** On a receipt {@code r} and, if the selection has ids, a row {@code m} of the log. */
+    /** On a receipt {@code r}. A receipt may mix tenants, so the caller narrows it by the tenant. */
     static Filter sent(Selection selection) {
-        // Written so that it cannot be taken for a reason to use the other index.
-        return Filter.where("r.discarded is not true")
+        return Filter.where("not r.discarded and r.queue <> ''")
                 .and("r.queue = ?", selection.queue())
                 .and("r.settled_at >= ?", selection.since())
-                .and("r.settled_at < ?", selection.until())
-                .andIds("m.id = any (?::uuid[])", selection.ids());
+                .and("r.settled_at < ?", selection.until());
+    }
+
+    /** On a row {@code s} of the view {@code stored}, for a selection that has ids. */
+    static Filter named(Selection selection) {
+        boolean waiting = selection.kind() == Selection.Kind.WAITING;
+        String time = waiting ? "s.created_at" : "s.finished_at";
+        return Filter.where("true")
+                .andIds("s.id = any (?::uuid[])", selection.ids())
+                .and("s.status = ?", waiting ? "pending" : selection.sent() ? "completed" : "failed")
+                .and("s.queue || '' = ?", selection.queue())
+                .and("s.tenant = ?", selection.tenant())
+                .and("s.cause || '' = ?", selection.cause())
+                .and("(" + time + " >= ?) is true", selection.since())
+                .and("(" + time + " < ?) is true", selection.until());
     }
 }

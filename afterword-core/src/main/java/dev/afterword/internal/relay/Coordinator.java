@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares pauses, outages and rate limits with the other relays, through the database. Beside a table of the user's,
@@ -18,6 +21,9 @@ final class Coordinator {
 
     private final Context context;
     private final SharedState shared;
+    /** The user's table, whose full name is known only once it has been looked up; null for the log. */
+    private final Supplier<@Nullable String> table;
+
     private final boolean needsSchema;
     private final Set<String> reachable = new HashSet<>();
     /** For each rate limit of a relay that acts alone, the next free start. */
@@ -26,10 +32,11 @@ final class Coordinator {
     private volatile boolean hasSchema;
     private long checkSchemaAt;
 
-    Coordinator(Context context, SharedState shared, boolean needsSchema) {
+    Coordinator(Context context, SharedState shared, Supplier<@Nullable String> table) {
         this.context = context;
         this.shared = shared;
-        this.needsSchema = needsSchema;
+        this.table = table;
+        needsSchema = table.get() == null;
         hasSchema = needsSchema;
         checkSchemaAt = context.now();
     }
@@ -69,7 +76,7 @@ final class Coordinator {
                 runner.tell((state, now) -> state.outageRecorded(age, now));
             }
             if (unshared.pause() != null && hasSchema) {
-                if (shared.pause(runner.queue(), unshared.pause())) {
+                if (shared.pause(runner.queue(), unshared.pause(), Objects.requireNonNullElse(table.get(), ""))) {
                     Events.LOG.warn("Paused {} until someone resumes it: {}", runner.queue(), unshared.pause());
                 }
                 runner.tell((state, now) -> state.pauseRecorded());

@@ -101,7 +101,7 @@ public final class Engine {
         var shared = new SharedState(own);
         claims = store.claims(own, settings.lease());
         routes = new Routes(context);
-        coordinator = new Coordinator(context, shared, store.table() == null);
+        coordinator = new Coordinator(context, shared, store::table);
         claimer = new Claimer(context, claims, routes, coordinator);
         schedule = new PollSchedule(settings.pollInterval(), context.now());
         settler = new Settler(context, claims);

@@ -19,9 +19,11 @@ import org.jspecify.annotations.Nullable;
  * owns, it may not be installed. */
 public final class SharedState {
     private static final String PAUSE = """
-            insert into afterword.queue (name, paused_at, paused_by) values (?, now(), ?)
-            on conflict (name) do update set paused_at = now(), paused_by = excluded.paused_by
-            where queue.paused_at is null
+            with paused as (
+                insert into afterword.queue (name, paused_at, paused_by) values (?, now(), ?)
+                on conflict (name) do update set paused_at = now(), paused_by = excluded.paused_by
+                where queue.paused_at is null returning name, paused_by)
+            insert into afterword.action (store, operator, action, target) select ?, paused_by, 'pause', name from paused
             """;
     private static final String RESUME = """
             update afterword.queue set paused_at = null, paused_by = null where name = ? and paused_at is not null
@@ -116,9 +118,9 @@ public final class SharedState {
         database.run(OUTAGES_ENDED, (Object) queues.toArray(String[]::new));
     }
 
-    /** False if the queue was paused already. */
-    public boolean pause(String queue, String by) {
-        return database.run(PAUSE, queue, by) > 0;
+    /** Pauses a queue and notes that in the audit log of this table, or with "" of the log. False if it was paused. */
+    public boolean pause(String queue, String by, String table) {
+        return database.run(PAUSE, queue, by, table) > 0;
     }
 
     /** False if the queue was not paused. */

@@ -2,22 +2,28 @@ package dev.afterword.internal.store;
 
 import dev.afterword.Message;
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Search;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Status;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.support.Texts;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The part of administration that depends on where the messages are. {@code DefaultAdmin} does the rest. */
+/** Reads and changes a store's messages on behalf of operators. What is the same for every store is left to the caller. */
 public interface StoreAdmin {
     /** How long a statement may go unanswered. A count may read a whole table, but a silent server must hang nothing for ever. */
     Duration TIMEOUT = Duration.ofMinutes(5);
+
+    /** Opens a statement that reads figures. A locked table is news in itself, so it is reported and not waited for. */
+    String WITHOUT_LONG_WAITS = "set local lock_timeout = '5s'; ";
 
     /** Throws, with the remedy, unless the store is fit for use. */
     void check();
@@ -36,7 +42,23 @@ public interface StoreAdmin {
     /** The largest groups first. The cause is the status code, or up to 100 characters before the error's first colon. */
     List<StoredMessage.Cause> causes(Selection selection, int limit);
 
-    Optional<Found> find(UUID id);
+    /** One entry for each queue that the message has reached, by name. */
+    List<Found> find(UUID id);
+
+    /**
+     * Looks through one stretch of messages, from the newest or from {@code after}, and stops early with about this
+     * many matches. The matches know nothing of jobs.
+     */
+    Search.Page search(Search search, @Nullable String after, int limit);
+
+    default List<Status.Subscriber> subscribers() {
+        return List.of();
+    }
+
+    /** See {@link Status#unrouted}. */
+    default Map<String, Long> unrouted() {
+        return Map.of();
+    }
 
     /** Newest first. */
     List<StoredMessage> withKey(String key, int limit);
@@ -56,8 +78,13 @@ public interface StoreAdmin {
 
     Steps discard(Selection deadLetters);
 
-    /** Makes what waits for a delay or a backoff due now, in one queue or all, unless it failed after the start. */
-    Steps hasten(@Nullable String queue, Instant start);
+    Steps cancel(Selection waiting);
+
+    /** Ends backoffs, and delays if asked, in one queue or all. What fails after the start keeps its new backoff. */
+    Steps hasten(@Nullable String queue, boolean delays, Instant start);
+
+    /** How many messages {@link #hasten} would make due. */
+    long countHastenable(@Nullable String queue, boolean delays);
 
     /** Tells sleeping relays to look again. */
     void wakeRelays();
@@ -88,8 +115,24 @@ public interface StoreAdmin {
             long blockedKeys,
             long sentLastMinute) {}
 
-    /** A place in the list of dead letters: the time of death, and any id that breaks ties. */
-    record Position(Instant at, UUID tie) {}
+    /** A place in a list that is ordered by time: that time, and any id that breaks ties. */
+    record Position(Instant at, UUID tie) {
+        /** Reads what {@link #toString} wrote. */
+        public static Position parse(String text) {
+            int split = Math.max(0, text.indexOf('_'));
+            try {
+                return new Position(
+                        Instant.parse(text.substring(0, split)), UUID.fromString(text.substring(split + 1)));
+            } catch (DateTimeException | IllegalArgumentException e) {
+                throw new IllegalArgumentException(Texts.quote(text) + " is not the `next` of a page", e);
+            }
+        }
+
+        @Override
+        public String toString() {
+            return at + "_" + tie;
+        }
+    }
 
     /** A dead letter and its place in the list. */
     record Listed(StoredMessage message, Position position) {}

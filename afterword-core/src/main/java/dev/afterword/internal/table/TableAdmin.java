@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Search;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.internal.db.Database;
@@ -16,7 +17,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Answers operators' questions about the user's table. What changes rows is in {@link TableChanges}. */
 final class TableAdmin implements StoreAdmin {
     // No claim takes a row whose status is null, so it counts as backlog, where its lag raises the alarm.
-    private static final String FIGURES = """
+    // A queue whose rows were all delivered long ago is still listed, as its jobs may be stuck behind the destination.
+    private static final String FIGURES = WITHOUT_LONG_WAITS + """
             select queue, least(min(due), now()) as oldest, count(due) as backlog,
                 count(*) filter (where status = {failed}) as dead, count(*) filter (where status = {completed}) as sent
             from (
@@ -33,13 +34,13 @@ final class TableAdmin implements StoreAdmin {
                     then coalesce({dispatched_at}, {true created_at}, now()) end
                 from {table} where {status} in ({pending}, {processing}, {failed}) or {status} is null
                 union all
-                select {queue}, {status}, null from {table}
-                where {status} = {completed} and %s > now() - interval '1 minute'
+                select {queue}, case when %s > now() - interval '1 minute' then {status} end, null from {table}
+                where {status} = {completed}
             ) counted (queue, status, due)
             group by queue
             """.formatted(TableFilters.SENT_AT);
     // A delivered row may still hold an error, if another program or an older relay delivered it.
-    private static final String STORED =
+    static final String STORED =
             """
             case {status} when {pending} then 'pending' when {processing} then 'processing'
                 when {completed} then 'completed' when {failed} then 'failed' else {status}::text end as status,
@@ -55,7 +56,7 @@ final class TableAdmin implements StoreAdmin {
             """.formatted(STORED, TableFilters.DIED_AT);
     private static final String CAUSES = """
             select {queue} as queue, %s as cause, count(*), min(%2$s) as first, max(%2$s) as last,
-                coalesce(min(%3$s), '') as example
+                (max(array[to_char(%2$s::timestamptz at time zone 'UTC', 'YYYYMMDDHH24MISSUS'), coalesce(%3$s, '')]))[2] as example
             from {table} where :filter group by 1, 2 order by 3 desc, 1, 2 limit ?
             """.formatted(TableFilters.CAUSE, TableFilters.DIED_AT, Rows.ERROR);
     private static final String FIND = """
@@ -121,9 +122,14 @@ final class TableAdmin implements StoreAdmin {
     }
 
     @Override
-    public Optional<Found> find(UUID id) {
+    public List<Found> find(UUID id) {
         Filter filter = TableFilters.among(Filter.where("true"), rowIds.of(List.of(id)));
-        return sql.query(FIND, TableAdmin::found, filter).stream().findFirst();
+        return sql.query(FIND, TableAdmin::found, filter);
+    }
+
+    @Override
+    public Search.Page search(Search search, @Nullable String after, int limit) {
+        return new TableSearch(sql).search(search, after, limit);
     }
 
     @Override
@@ -154,8 +160,19 @@ final class TableAdmin implements StoreAdmin {
     }
 
     @Override
-    public Steps hasten(@Nullable String queue, Instant start) {
-        return changes.hasten(queue);
+    public Steps hasten(@Nullable String queue, boolean delays, Instant start) {
+        return changes.hasten(TableFilters.inBackoff(queue));
+    }
+
+    @Override
+    public long countHastenable(@Nullable String queue, boolean delays) {
+        return sql.query(COUNT, row -> row.getLong(1), TableFilters.inBackoff(queue), Instant.EPOCH)
+                .get(0);
+    }
+
+    @Override
+    public Steps cancel(Selection waiting) {
+        return discard(waiting);
     }
 
     @Override
@@ -183,7 +200,7 @@ final class TableAdmin implements StoreAdmin {
         return new Found(message, Rows.message(row, !ended), failures, null, !ended && attempt > 0, null, false);
     }
 
-    private static StoredMessage stored(ResultSet row) throws SQLException {
+    static StoredMessage stored(ResultSet row) throws SQLException {
         String status = row.getString("status");
         return new StoredMessage(
                 row.getObject("id", UUID.class),
@@ -199,7 +216,11 @@ final class TableAdmin implements StoreAdmin {
                 Rows.createdAt(row),
                 Sql.instantOrNull(row, "finished_at"),
                 row.getObject("status_code", Integer.class),
-                row.getString("error"));
+                row.getString("error"),
+                null,
+                null,
+                false,
+                0);
     }
 
     private static String queue(ResultSet row) throws SQLException {

@@ -82,9 +82,7 @@ final class TableChanges {
     }
 
     /** Each row is visited once, so one that fails again meanwhile keeps its new backoff. */
-    StoreAdmin.Steps hasten(@Nullable String queue) {
-        Filter waiting = Filter.where("{status} = {pending} and {processing_started_at} is not null")
-                .and("{queue} = ?", queue);
+    StoreAdmin.Steps hasten(Filter waiting) {
         return inSteps(waiting, ids -> change(HASTEN, waiting, ids));
     }
 

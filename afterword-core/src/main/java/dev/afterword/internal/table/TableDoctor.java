@@ -1,6 +1,7 @@
 package dev.afterword.internal.table;
 
 import dev.afterword.admin.Admin.Finding;
+import dev.afterword.internal.store.StoreAdmin;
 import dev.afterword.support.Texts;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ record TableDoctor(TableSql sql, Layout layout) {
                 coalesce(pg_get_expr(indpred, indrelid), '')
             from pg_index where indrelid = ?::oid and indisvalid
             """;
-    private static final String OTHER_STATUSES = """
+    private static final String OTHER_STATUSES = StoreAdmin.WITHOUT_LONG_WAITS + """
             select {status}::text, count(*) from {table}
             where {status} not in ({pending}, {processing}, {completed}, {failed}) group by 1 order by 2 desc limit 5
             """;
@@ -43,6 +44,7 @@ record TableDoctor(TableSql sql, Layout layout) {
         var findings = new ArrayList<>(List.of(rights(), primaryKey(indexes), claiming(indexes)));
         if (findings.get(0).level() != Finding.Level.PROBLEM) {
             otherStatuses().ifPresent(findings::add);
+            findings.add(new TableTrial(sql).run());
         }
         if (!layout.table().logged()) {
             findings.add(Finding.problem(

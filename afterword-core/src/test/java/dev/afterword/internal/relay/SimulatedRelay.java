@@ -72,7 +72,7 @@ final class SimulatedRelay implements Claims {
                 claiming::wake,
                 settling::wake);
         routes = new Routes(context);
-        claimer = new Claimer(context, this, routes, new Coordinator(context, UNUSED, false));
+        claimer = new Claimer(context, this, routes, new Coordinator(context, UNUSED, () -> "simulated"));
         settler = new Settler(context, this);
         schedule = new PollSchedule(SETTINGS.pollInterval(), context.now());
         claiming.wake();

@@ -2,6 +2,7 @@ package dev.afterword.dashboard.internal;
 
 import dev.afterword.RateLimit;
 import dev.afterword.admin.Admin;
+import dev.afterword.admin.Erasure;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import java.time.Instant;
@@ -24,7 +25,9 @@ final class Changes {
     enum Change {
         REPLAY("Replay", "Replayed"),
         COPY("Replay as new", "Replayed as new"),
-        DISCARD("Discard", "Discarded");
+        DISCARD("Discard", "Discarded"),
+        CANCEL("Cancel", "Cancelled"),
+        ERASE("Erase", "Erased");
 
         final String verb;
         final String past;
@@ -49,7 +52,24 @@ final class Changes {
             return switch (this) {
                 case REPLAY, COPY -> admin.replay(selection, how.asNew(this == COPY));
                 case DISCARD -> admin.discard(selection, how.dryRun(), how.progress());
+                case CANCEL -> admin.cancel(selection, how.dryRun(), how.progress());
+                case ERASE ->
+                    new Admin.Result(
+                            admin.erase(erasure(selection), how.dryRun(), how.progress()),
+                            0,
+                            0,
+                            List.of(),
+                            Map.of(),
+                            false);
             };
+        }
+
+        // An erasure ignores state, cause and time, so it must not be offered a filter that has them.
+        private static Erasure erasure(Selection selection) {
+            if (selection.ids().isEmpty()) {
+                throw new IllegalArgumentException("The dashboard erases by id. For more, use `afterword erase`.");
+            }
+            return new Erasure(null, selection.queue(), null, selection.ids());
         }
     }
 

@@ -1,17 +1,17 @@
 package dev.afterword.dashboard.internal;
 
+import dev.afterword.admin.Search;
 import dev.afterword.admin.StoredMessage;
 import io.javalin.http.NotFoundResponse;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finding a message, and its page. */
+/** Searches and browses messages, and shows one with its fate in each of its queues. */
 final class Messages {
-    static final int FOUND = 100;
+    static final int PAGE = 50;
 
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -24,31 +24,58 @@ final class Messages {
         return UUID.fromString(text);
     }
 
-    // A key may look like an id, or have spaces at its ends.
+    /** Shows one stretch of a search. While there is room on the page, its script asks for the next and adds it. */
     static void search(Request request) {
-        String asked = Objects.requireNonNullElse(request.field("q"), "");
-        String text = asked.strip();
-        if (ID.matcher(text).matches() && request.admin().show(id(text)).isPresent()) {
+        String text = request.typed("q");
+        if (text != null
+                && ID.matcher(text).matches()
+                && request.admin().show(id(text)).isPresent()) {
             request.redirect("/messages/" + id(text));
             return;
         }
-        List<StoredMessage> found = Stream.of(asked, text)
-                .distinct()
-                .filter(key -> !key.isEmpty())
-                .flatMap(key -> request.admin().withKey(key, FOUND).stream())
-                .toList();
-        request.render("search", Map.of("text", text, "found", found));
+        var search = new Search(
+                text,
+                request.typed("queue"),
+                request.typed("tenant"),
+                state(request.field("state")),
+                request.time("since"));
+        request.render(
+                "search",
+                Map.of("search", search, "page", request.admin().search(search, request.field("after"), PAGE)));
+    }
+
+    static String path(Search search) {
+        return Formats.withQuery(
+                "/messages",
+                "q",
+                search.text(),
+                "queue",
+                search.queue(),
+                "tenant",
+                search.tenant(),
+                "state",
+                search.state(),
+                "since",
+                search.since());
     }
 
     static void show(Request request) {
         UUID id = id(request.context().pathParam("id"));
-        request.render(
-                "message",
-                Map.of(
-                        "details",
-                        request.admin()
-                                .show(id)
-                                .orElseThrow(() -> new NotFoundResponse("There is no message " + id
-                                        + ". Its transaction may have rolled back, or it was sent and then pruned."))));
+        List<StoredMessage.Details> fates = request.admin().showAll(id);
+        if (fates.isEmpty()) {
+            throw new NotFoundResponse("There is no message " + id
+                    + ". Its transaction may have rolled back, or it was sent and then pruned, or it was erased.");
+        }
+        request.render("message", Map.of("fates", fates));
+    }
+
+    private static StoredMessage.@Nullable State state(@Nullable String name) {
+        List<StoredMessage.State> states = List.of(StoredMessage.State.values());
+        return name == null
+                ? null
+                : states.stream()
+                        .filter(state -> state.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException("The state must be one of " + states + "."));
     }
 }

@@ -42,15 +42,18 @@ record QueueList(
     static QueueList of(Status status, Request request) {
         String filter = request.typed("filter");
         String sort = request.field("sort");
-        String wanted = Objects.requireNonNullElse(filter, "").toLowerCase(Locale.ROOT);
         List<QueueStatus> all = status.queues().stream()
-                .filter(queue -> queue.name().toLowerCase(Locale.ROOT).contains(wanted))
+                .filter(queue -> passes(queue.name(), filter))
                 .sorted(order(sort))
                 .toList();
         long lastPage = Math.max(0, all.size() - 1) / PAGE + 1;
         int page = (int) Math.max(1, Math.min(lastPage, request.number("page", 1, Integer.MAX_VALUE)));
         return new QueueList(
                 all.subList((page - 1) * PAGE, Math.min(all.size(), page * PAGE)), all.size(), page, filter, sort);
+    }
+
+    static boolean passes(String queue, @Nullable String filter) {
+        return filter == null || queue.toLowerCase(Locale.ROOT).contains(filter.toLowerCase(Locale.ROOT));
     }
 
     static Condition condition(QueueStatus queue) {

@@ -33,6 +33,27 @@ if (letters) {
     enable();
 }
 
+// A search comes in stretches. They are fetched and added until the page is full, and the link then leads on.
+const matches = document.getElementById("matches");
+(async () => {
+    while (matches && matches.rows.length < matches.dataset.page) {
+        const extent = document.getElementById("extent");
+        const older = extent.querySelector("[rel=next]");
+        if (!older) {
+            return;
+        }
+        older.textContent = "Searching…";
+        const reply = await fetch(older.href).catch(() => null);
+        if (!reply?.ok) {
+            older.textContent = "The search was cut off. Try again";
+            return;
+        }
+        const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+        matches.append(...fresh.getElementById("matches").rows);
+        extent.replaceWith(fresh.getElementById("extent"));
+    }
+})();
+
 const range = document.getElementById("chart-range");
 if (range) {
     const colour = name => getComputedStyle(document.documentElement).getPropertyValue(name).trim();

@@ -27,7 +27,7 @@ begin
         from unnest(groups) g, lateral (
             select array_agg(s.queue) as queues, array_agg(s.seqs) as spans, range_agg(s.seqs) as covered
             from afterword.subscriptions_of(g.topic, g.tenant) s where s.caught_up is null) m
-        where g.topic is not null
+        where g.queue is null
     ), receipts as (
         insert into afterword.receipt (settled_at, queue, topic, seqs, size)
         select clock_timestamp(), '', topic, range_agg(run), sum(upper(run) - lower(run))
@@ -36,7 +36,7 @@ begin
     select array_agg(row(s.queue, null, null, priority, key_partition, delay_class, seqs * int8multirange(s.span),
         size, largest, due_at, mixed)::afterword.message_group)
     into routed from outcome, unnest(queues, spans) s (queue, span);
-    return afterword.merge_groups(routed || array(select g from unnest(groups) g where g.topic is null));
+    return afterword.merge_groups(routed || array(select g from unnest(groups) g where g.queue is not null));
 end $$;
 
 -- The number that the next message will have at the least.
@@ -152,7 +152,7 @@ begin
                 union all
                 select seqs from afterword.garbage where block = afterword.block_start(first)) had,
                 unnest(had.seqs) run), '{}'))) g
-        where afterword.matches(g.topic, s.pattern) and s.tenant in ('', g.tenant)), s.queue);
+        where g.queue is null and afterword.matches(g.topic, s.pattern) and s.tenant in ('', g.tenant)), s.queue);
     if groups <> '{}' then
         perform afterword.add_batches(groups, afterword.next_position(), statement_timestamp());
         perform afterword.take_unmatched((select range_agg(run) from unnest(groups) g, unnest(g.seqs) run));
