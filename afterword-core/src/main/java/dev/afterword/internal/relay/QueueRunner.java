@@ -122,7 +122,7 @@ final class QueueRunner implements QueueState.Actions {
                 deferred.addFirst(ramp::startAnother);
             }
         }
-        long untilTick = untilStart > 0 ? Math.min(untilStart, QueueState.TICK) : QueueState.TICK;
+        long untilTick = untilStart > 0 ? Math.min(untilStart, state.untilTick(now)) : state.untilTick(now);
         if (holding && (tickAt == null || tickAt - now > untilTick)) {
             Long at = now + untilTick;
             tickAt = at;

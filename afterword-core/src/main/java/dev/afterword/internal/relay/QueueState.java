@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * no thread, lock, clock or I/O, so the same events always lead to the same decisions. {@link QueueRunner} drives it.
  */
 final class QueueState {
-    /** How often a queue that holds messages wants a {@link #tick}. */
-    static final long TICK = Duration.ofMillis(25).toNanos();
+    private static final long TICK = Duration.ofMillis(25).toNanos();
+    /** When nothing has happened for this long, all that ticks could park or settle has been. */
+    private static final long QUIET_AFTER = Duration.ofSeconds(2).toNanos();
 
     private final String queue;
     private final OpenRoute route;
@@ -40,6 +41,7 @@ final class QueueState {
     private @Nullable Long dueAt;
 
     private long lastActiveAt;
+    private long lastProgressAt;
     private boolean waitsForRoom;
 
     /** What the state machine asks of the world. No implementation may block or call back into it. */
@@ -139,6 +141,9 @@ final class QueueState {
         if (dueAt != null || holdsMessages()) {
             lastActiveAt = now;
         }
+        if (!claims.isEmpty()) {
+            lastProgressAt = now;
+        }
         if (leases.hasReports(now)) {
             actions.settleSoon();
         }
@@ -222,6 +227,7 @@ final class QueueState {
         if (attempt.state != Attempt.State.IN_FLIGHT) {
             return;
         }
+        lastProgressAt = now;
         boolean wasOpen = breaker.isOpen();
         actions.attemptEnded(attempt, outcome, now - attempt.startedAt);
         outcomes.apply(attempt, outcome);
@@ -243,6 +249,15 @@ final class QueueState {
             actions.claimSoon();
         }
         askIfNeeded(now);
+    }
+
+    /** Nanoseconds until it wants a {@link #tick}. A queue whose receiver hangs needs few, however many such there are. */
+    long untilTick(long now) {
+        if (now - lastProgressAt < QUIET_AFTER || started.isEmpty() || leases.ready() > 0) {
+            return TICK;
+        }
+        long untilDeadline = route.capacity().timeout().toNanos() - (now - started.getFirst().startedAt);
+        return Math.max(TICK, Math.min(untilDeadline, leaseTime / 12));
     }
 
     /** Lets time pass: ends attempts at their deadline, parks slow keys, hands back a surplus and asks for renewals. */

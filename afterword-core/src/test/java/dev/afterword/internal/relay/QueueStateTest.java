@@ -159,6 +159,16 @@ class QueueStateTest implements QueueState.Actions {
     }
 
     @Test
+    void queueThatHangsTicksRarelyButMeetsItsDeadline() {
+        claimed(".");
+        state.start(0);
+
+        assertThat(state.untilTick(SECOND)).isEqualTo(25 * MILLISECOND);
+        assertThat(state.untilTick(10 * SECOND)).isEqualTo(2500 * MILLISECOND);
+        assertThat(state.untilTick(59 * SECOND)).isEqualTo(SECOND);
+    }
+
+    @Test
     void unreachableDestinationOpensTheBreakerAndSpendsNothing() {
         claimed("...");
 
