@@ -8,7 +8,7 @@ import dev.afterword.destination.DestinationPlugin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code sns} settings of a queue in YAML or Spring properties. They describe a {@link Sns}.
+ * The {@code sns} settings of a queue in YAML or Spring properties. They describe an {@link Sns}.
  *
  * @param topicArn the topic's ARN
  * @param region by default the one that the ARN names

@@ -8,7 +8,7 @@ import dev.afterword.destination.DestinationPlugin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code sqs} settings of a queue in YAML or Spring properties. They describe a {@link Sqs}.
+ * The {@code sqs} settings of a queue in YAML or Spring properties. They describe an {@link Sqs}.
  *
  * @param queueUrl the queue's URL
  * @param region by default the one that the URL names

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs commands on a queue, and throws {@connection AfterwordException} if that fails. After any failure it connects afresh,
+ * Runs commands on a queue, and throws {@link AfterwordException} if that fails. After any failure it connects afresh,
  * which also finds the new master behind Sentinel or in a cluster. Thread-safe.
  */
 final class Redis implements AutoCloseable {

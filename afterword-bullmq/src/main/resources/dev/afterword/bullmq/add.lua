@@ -40,7 +40,7 @@ local function isQueued(id)
     or call('ZSCORE', BASE .. 'waiting-children', id)
 end
 
--- A job that will not run again would swallow its replay as a duplicate.
+-- A job that will not run again would make its replay look like a duplicate, so it is reset.
 local running = {}
 for i = 5, first - 1 do
   local id = ARGV[i]

@@ -11,7 +11,7 @@ local function promote()
 end
 
 -- How many jobs the queue's own limits let start now and, if the rate limit forbids any, when to ask again.
-local function allowance()
+local function startsAllowed()
   local allowed = paused and 0 or math.huge
   if maxActive then
     allowed = math.min(allowed, maxActive - call('LLEN', ACTIVE))
@@ -42,7 +42,7 @@ local function takeIds(most)
   return ids
 end
 
--- Returns the fields of each job, as Claimed reads them.
+-- Returns the fields of each job, as ClaimedJob reads them.
 local function claim(most, token, lockMillis)
   local claimed, active = {}, {}
   for _, id in ipairs(takeIds(most)) do

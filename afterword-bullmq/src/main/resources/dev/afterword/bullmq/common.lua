@@ -1,4 +1,4 @@
--- Stands before every script. The keys come in the order of QueueKeys.FIXED.
+-- Is put in front of every script. The keys come in the order of QueueKeys.FIXED.
 local META, WAIT, PAUSED, PRIORITIZED, COUNTER, DELAYED, ACTIVE, COMPLETED, FAILED,
       MARKER, EVENTS, STALLED, STALLED_CHECK, LIMITER = unpack(KEYS)
 local BASE = string.sub(META, 1, -5)

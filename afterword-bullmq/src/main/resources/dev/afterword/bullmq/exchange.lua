@@ -6,10 +6,10 @@ trimEvents()
 local lost = finish(5)
 promote()
 
-local most = math.min(tonumber(ARGV[2]), (allowance()))
+local most = math.min(tonumber(ARGV[2]), (startsAllowed()))
 local claimed = most > 0 and claim(most, ARGV[3], ARGV[4]) or {}
 
-local allowed, limitedUntil = allowance()
+local allowed, limitedUntil = startsAllowed()
 local more = allowed > 0 and call('EXISTS', WAIT, PRIORITIZED) > 0
 if more then
   wakeWorker()

@@ -1,5 +1,7 @@
 package dev.afterword.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.afterword.support.Failures;
 import java.time.Duration;
 import java.util.HashMap;
@@ -112,11 +114,11 @@ final class Producers implements AutoCloseable {
     private Optional<Integer> limitOf(String topic) throws InterruptedException {
         var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try (Admin admin = Admin.create(settings.forAdmin())) {
-            Config config = admin.describeConfigs(
-                            List.of(resource), new DescribeConfigsOptions().timeoutMs(settings.blockMillis()))
-                    .values()
-                    .get(resource)
-                    .get();
+            var options = new DescribeConfigsOptions().timeoutMs(settings.blockMillis());
+            Config config = requireNonNull(admin.describeConfigs(List.of(resource), options)
+                    .all()
+                    .get()
+                    .get(resource));
             return Optional.ofNullable(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
                     .map(ConfigEntry::value)
                     .map(Integer::valueOf);
