@@ -10,6 +10,7 @@ import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.config.relay.Senders;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -22,6 +23,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Sets up an outbox, an inbox and a relay on the application's primary data source, or on each one that it names. */
@@ -138,6 +140,11 @@ public final class AfterwordAutoConfiguration {
     @Bean
     TransactionalOutbox afterwordTransactionalOutbox(Transactions transactions) {
         return new TransactionalOutbox(transactions);
+    }
+
+    @Bean
+    EventPublisher afterwordEventPublisher(ObjectProvider<TransactionalOutbox> outbox) {
+        return new EventPublisher(SingletonSupplier.of(() -> outbox.getObject())::obtain);
     }
 
     @Bean

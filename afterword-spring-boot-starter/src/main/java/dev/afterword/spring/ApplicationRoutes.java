@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.transaction.PlatformTransactionManager;
 
@@ -90,10 +91,15 @@ final class ApplicationRoutes {
     private void addHandler(BeanMethods.Found<OutboxHandler> found) {
         var method = new HandlerMethod(beans.getBean(found.bean()), found.method());
         String queue = resolve(found.annotation().value());
+        List<String> named =
+                Stream.of(found.annotation().topics()).map(this::resolve).toList();
+        boolean takesOtherTopics = !named.isEmpty() || !config.topics(queue).isEmpty();
         Route route = method.takesBatches()
-                ? method.batchRoute(queue).with(config.options(queue))
-                : route(queue, method, method.handler(json));
-        add(route, method.toString());
+                ? method.batchRoute(queue, takesOtherTopics).with(config.options(queue))
+                : route(queue, method, method.handler(json, takesOtherTopics));
+        String[] topics =
+                Stream.concat(method.events().keySet().stream(), named.stream()).toArray(String[]::new);
+        add(route.subscribedTo(topics), method.toString());
     }
 
     private void addSchedule(BeanMethods.Found<OutboxSchedule> found) {
@@ -138,7 +144,7 @@ final class ApplicationRoutes {
             throw new IllegalStateException(
                     "The queue " + route.name() + " has two routes: from " + earlier + " and from " + origin);
         }
-        routes.put(route.name(), route);
+        routes.put(route.name(), route.subscribedTo(config.topics(route.name()).toArray(String[]::new)));
     }
 
     private void refuseUnusedSettings() {

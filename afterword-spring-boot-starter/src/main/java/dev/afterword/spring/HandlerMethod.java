@@ -16,8 +16,10 @@ import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
@@ -96,14 +98,43 @@ final class HandlerMethod {
         return parameter().toClass() == List.class && parameter().getGeneric(0).toClass() == Message.class;
     }
 
-    Handler<byte[]> handler(JsonCodec json) {
-        requireVoid();
-        ResolvableType parameter = parameter();
-        boolean whole = parameter.toClass() == Message.class;
-        ResolvableType payload = whole ? parameter.getGeneric(0) : parameter;
-        Type type = payload.hasGenerics() ? payload.getType() : payload.toClass();
+    /** The events that the method takes, by topic. */
+    Map<String, Class<?>> events() {
+        return EventType.takenBy(payload().toClass());
+    }
+
+    private ResolvableType payload() {
+        ResolvableType one = takesBatches() ? parameter().getGeneric(0) : parameter();
+        return one.toClass() == Message.class ? one.getGeneric(0) : one;
+    }
+
+    /**
+     * Tells which type a message is to be read as.
+     *
+     * @param takesOtherTopics whether the queue is subscribed to topics besides those of the method's events
+     */
+    private Function<Message<?>, Type> payloadTypes(boolean takesOtherTopics) {
+        Type declaredType =
+                payload().hasGenerics() ? payload().getType() : payload().toClass();
+        Map<String, Class<?>> events = events();
         return message -> {
-            Object value = payload.toClass() == byte[].class ? message.payload() : json.decode(message.payload(), type);
+            Class<?> event = events.get(message.topic());
+            // Another event could have the same fields. This retries, as a newer instance may know the topic.
+            if (event == null && message.topic() != null && !events.isEmpty() && !takesOtherTopics) {
+                throw problem("takes no event of the topic " + message.topic()
+                        + ". If it no longer should, unsubscribe its queue");
+            }
+            return event == null ? declaredType : event;
+        };
+    }
+
+    Handler<byte[]> handler(JsonCodec json, boolean takesOtherTopics) {
+        requireVoid();
+        boolean whole = parameter().toClass() == Message.class;
+        Function<Message<?>, Type> types = payloadTypes(takesOtherTopics);
+        return message -> {
+            Type type = types.apply(message);
+            Object value = type.equals(byte[].class) ? message.payload() : json.decode(message.payload(), type);
             call(whole ? message.withPayload(value) : value);
         };
     }
@@ -129,8 +160,8 @@ final class HandlerMethod {
     }
 
     @SuppressWarnings("unchecked") // the return type is checked first
-    Route batchRoute(String queue) {
-        ResolvableType payload = parameter().getGeneric(0, 0);
+    Route batchRoute(String queue, boolean takesOtherTopics) {
+        ResolvableType payload = payload();
         ResolvableType result = ResolvableType.forMethodReturnType(declared);
         boolean silent = declared.getReturnType() == void.class;
         if (!silent && !(result.toClass() == List.class && result.getGeneric(0).toClass() == Outcome.class)) {
@@ -139,10 +170,13 @@ final class HandlerMethod {
         if (isOnce()) {
             throw problem("takes batches, so it cannot be @Once; call TransactionalInbox.once for each message");
         }
-        if (payload.hasGenerics()) {
-            throw problem("takes batches, whose payload type cannot be generic; use a record");
+        if (payload.hasGenerics() || !events().values().stream().allMatch(payload.toClass()::equals)) {
+            throw problem(
+                    "takes batches, whose payload type cannot be generic or stand for several events; use a record");
         }
+        Function<Message<?>, Type> types = payloadTypes(takesOtherTopics);
         return Route.inBatches(OutboxQueue.of(queue, payload.toClass()), messages -> {
+            messages.forEach(types::apply);
             Object outcomes = call(messages);
             return silent
                     ? Collections.nCopies(messages.size(), Outcome.delivered())

@@ -2,6 +2,8 @@ package dev.afterword.spring;
 
 import dev.afterword.Propagator;
 import io.micrometer.context.ThreadLocalAccessor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
@@ -21,12 +23,16 @@ final class ThreadLocalsConfiguration {
     }
 
     private static Propagator propagator(ThreadLocalAccessor<String> accessor) {
-        return Propagator.of(accessor.key().toString(), accessor::getValue, value -> {
+        String name = accessor.key().toString();
+        Consumer<@Nullable String> setter = value -> {
             if (value == null) {
                 accessor.setValue();
             } else {
                 accessor.setValue(value);
             }
-        });
+        };
+        return name.equals("tenant")
+                ? Propagator.tenant(accessor::getValue, setter)
+                : Propagator.of(name, accessor::getValue, setter);
     }
 }

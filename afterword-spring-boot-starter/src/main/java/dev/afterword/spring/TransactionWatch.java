@@ -26,6 +26,26 @@ final class TransactionWatch implements TransactionExecutionListener {
     }
 
     @Override
+    public void beforeBegin(TransactionExecution transaction) {
+        if (transaction.isNested()) {
+            stopHoldingBack(transaction);
+        }
+    }
+
+    // Unlike a synchronization's callback, this runs after all of the application's, which may still stage.
+    @Override
+    public void beforeCommit(TransactionExecution transaction) {
+        stopHoldingBack(transaction);
+    }
+
+    private void stopHoldingBack(TransactionExecution transaction) {
+        WatchedTransaction state = of(holderOf(transaction));
+        if (state != null) {
+            state.stopHoldingBack();
+        }
+    }
+
+    @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
         ConnectionHolder holder = holderOf(transaction);
         if (holder != null && !transaction.isNested() && TransactionSynchronizationManager.isSynchronizationActive()) {

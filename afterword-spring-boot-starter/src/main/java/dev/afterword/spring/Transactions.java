@@ -1,5 +1,6 @@
 package dev.afterword.spring;
 
+import dev.afterword.Outbox;
 import dev.afterword.support.LateStaging;
 import java.sql.Connection;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,7 +26,11 @@ final class Transactions {
     record Current(
             Connection connection,
             Outboxes.Database database,
-            @Nullable WatchedTransaction state) {}
+            @Nullable WatchedTransaction state) {
+        Outbox outbox() {
+            return database.outbox();
+        }
+    }
 
     Transactions(Outboxes outboxes, TransactionWatch watch) {
         this.outboxes = outboxes;

@@ -35,7 +35,7 @@ final class Apps implements AfterEachCallback {
     static class Empty {}
 
     Apps() {
-        database.execute("create table orders (id bigint)");
+        database.execute("create table orders (id bigint, status text)");
     }
 
     ConfigurableApplicationContext start(String... properties) {

@@ -189,7 +189,7 @@ class DataSourcesTest {
 
         @Bean
         Propagator tenant() {
-            return Propagator.of("tenant", TENANT::get, TENANT::set);
+            return Propagator.tenant(TENANT::get, TENANT::set);
         }
     }
 

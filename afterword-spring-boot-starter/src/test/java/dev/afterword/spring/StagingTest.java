@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.afterword.Draft;
+import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
 import dev.afterword.spring.Apps.Paid;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -131,6 +137,64 @@ class StagingTest {
         });
         assertThat(refusals).hasSize(2).allSatisfy(e -> assertThat(e).hasMessageContaining("already ended"));
         assertThat(staged()).containsExactly("1", "3", "6", "8", "8");
+    }
+
+    /** The first writer stages first and commits last, and takes its row lock only when JPA flushes. */
+    @Test
+    void underJpaTheMessagesOfAKeyFollowTheOrderOfTheCommits() {
+        var app = apps.start(Apps.WITH_JPA);
+        var entities = SharedEntityManagerCreator.createSharedEntityManager(app.getBean(EntityManagerFactory.class));
+        TransactionalOutbox outbox = app.getBean(TransactionalOutbox.class);
+        apps.database.execute("insert into orders values (1)");
+        var ids = new ArrayList<UUID>();
+
+        Apps.transaction(app).executeWithoutResult(tx -> {
+            Invoice order = entities.find(Invoice.class, 1L);
+            ids.add(outbox.stage(PAID.message(new Paid(1)).withKey("order-1")));
+            CompletableFuture.runAsync(() -> Apps.transaction(app).executeWithoutResult(overlapping -> {
+                        entities.find(Invoice.class, 1L).status = "cancelled";
+                        ids.add(0, outbox.stage(PAID.message(new Paid(2)).withKey("order-1")));
+                    }))
+                    .join();
+            order.status = "paid";
+        });
+
+        assertThat(apps.database.column("select status from orders")).containsExactly("paid");
+        assertThat(apps.database.column("select id from afterword.messages order by created_at"))
+                .isEqualTo(ids);
+    }
+
+    @Test
+    void underJpaAKeyedMessageWithADedupeKeyTakesTheRowLockFirstAndOthersKeepTheirOrder() {
+        var app = apps.start(Apps.WITH_JPA);
+        var entities = SharedEntityManagerCreator.createSharedEntityManager(app.getBean(EntityManagerFactory.class));
+        TransactionalOutbox outbox = app.getBean(TransactionalOutbox.class);
+        apps.database.execute("insert into orders values (1)");
+        LongFunction<Draft> keyed = id -> PAID.message(new Paid(id)).withKey("order-1");
+
+        Apps.transaction(app).executeWithoutResult(tx -> {
+            Invoice order = entities.find(Invoice.class, 1L);
+            order.status = "paid";
+            outbox.stage(keyed.apply(1));
+            outbox.stage(keyed.apply(2).withDedupeKey("paid"));
+            assertThat(apps.database.column("select id from orders for update skip locked"))
+                    .isEmpty();
+            assertThat(outbox.cancel(outbox.stage(keyed.apply(3)))).isTrue();
+            order.status = "shipped";
+            order.afterUpdate = () -> outbox.stage(keyed.apply(5).withDedupeKey("shipped"));
+            outbox.stage(keyed.apply(4));
+        });
+        Apps.transaction(app).executeWithoutResult(tx -> {
+            outbox.stage(keyed.apply(6));
+            tx.setRollbackOnly();
+        });
+
+        var delivered = new CopyOnWriteArrayList<Long>();
+        app.getBean(Outbox.class)
+                .relay()
+                .route(PAID, message -> delivered.add(message.payload().orderId()))
+                .drain();
+        assertThat(delivered).containsExactly(1L, 2L, 4L, 5L);
     }
 
     @Test

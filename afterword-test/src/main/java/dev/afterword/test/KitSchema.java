@@ -26,12 +26,20 @@ record KitSchema(
             where nspname = ? and starts_with(obj_description(oid, 'pg_namespace'), ?)
             """;
     private static final String SQL_NAME = "select name::text from to_regclass(?) name where name is not null";
-    private static final String TABLES = "select tablename from pg_tables where schemaname = ?";
+    private static final String TABLES = """
+            select relname from pg_class join pg_namespace n on n.oid = relnamespace
+            where nspname = ? and relkind in ('r', 'p') and not relispartition
+            """;
     private static final String MESSAGES = """
-            select id, queue, payload_bytes, key, priority, deliver_at, headers, status, attempts, error_message
+            select id, coalesce(queue, topic) as queue, payload_bytes, key, priority, deliver_at, headers,
+                   status, attempts, error_message
             from "%s".messages where ? in ('', queue) order by created_at, id
             """;
 
+    private static final String PUBLISHED = """
+            select distinct id, created_at, payload_bytes, key, tenant, headers::text
+            from "%s".messages where topic = ? and status <> 'cancelled' order by created_at, id
+            """;
     private static final String OWN_MESSAGES = """
             select id, queue, convert_to(payload::text, 'UTF8') payload_bytes, null as key, priority,
                    null::timestamptz deliver_at, null headers, status, attempts, error_message
@@ -55,7 +63,8 @@ record KitSchema(
     private boolean hasOtherTables() {
         String installation = Outbox.migrationSql(name);
         return database.run(TABLES, row -> row.getString(1), name).stream()
-                .anyMatch(table -> !installation.contains("." + table + " ("));
+                .anyMatch(table -> !installation.contains("." + table + " (")
+                        && !installation.contains("rename to " + table + ";"));
     }
 
     private boolean hasRealMessages() {
@@ -90,6 +99,18 @@ record KitSchema(
     <T> List<Staged<T>> messages(String queue, Function<byte[], T> decoder) {
         String sql = ownTable == null ? MESSAGES.formatted(name) : OWN_MESSAGES.formatted(ownTableInSql());
         return database.run(sql, row -> read(row, decoder), queue);
+    }
+
+    <T> List<Published<T>> published(String topic, Function<byte[], T> decoder) {
+        return database.run(
+                PUBLISHED.formatted(name),
+                row -> new Published<>(
+                        row.getObject("id", UUID.class),
+                        decoder.apply(row.getBytes("payload_bytes")),
+                        row.getString("key"),
+                        row.getString("tenant"),
+                        headers(row.getString("headers"))),
+                topic);
     }
 
     String ownTableInSql() {

@@ -12,10 +12,14 @@ import dev.afterword.OutboxQueue;
 import dev.afterword.Relay;
 import dev.afterword.Route;
 import dev.afterword.Schedule;
+import dev.afterword.Subscription;
+import dev.afterword.Topic;
+import dev.afterword.admin.StoredMessage;
 import dev.afterword.support.LateStaging;
 import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +27,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -31,14 +36,21 @@ import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives each test an empty outbox and inbox, and delivers only when told to. Hold it in a field marked
  * {@code @RegisterExtension}: an instance field has a new embedded database for each test, and a static field one for
  * the class. One test at a time may use a kit.
  */
-public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
+public final class OutboxKit
+        implements BeforeAllCallback,
+                BeforeEachCallback,
+                BeforeTestExecutionCallback,
+                AfterEachCallback,
+                AfterAllCallback {
     private final KitDatabase database;
     private final Map<String, Route> routes = new LinkedHashMap<>();
     private final Map<String, Schedule> schedules = new LinkedHashMap<>();
@@ -47,6 +59,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     private JsonCodec json = JsonCodec.standard();
     private @Nullable Supplier<Relay.Builder> relays;
     private int openClasses;
+    private boolean inTest;
     private final Queue<RuntimeException> stagedTooLate = new ConcurrentLinkedQueue<>();
     private Runnable stopWatching = () -> {};
 
@@ -91,6 +104,7 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     /** Adds a route, or replaces the one of its name. */
     public OutboxKit route(Route route) {
         routes.put(route.name(), route);
+        subscribe();
         return this;
     }
 
@@ -113,7 +127,26 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     /** Delivers with your application's own relay settings and routes. It must return a new builder each time. */
     public OutboxKit relay(Supplier<Relay.Builder> builders) {
         relays = requireNonNull(builders, "The supplier of relays is null");
+        subscribe();
         return this;
+    }
+
+    // A queue gets only what is published after it has subscribed, so that cannot wait for the first delivery.
+    private void subscribe() {
+        if (!inTest) {
+            return;
+        }
+        var known = new ArrayList<>(routes.values());
+        try {
+            Optional.ofNullable(relays)
+                    .ifPresent(supplier -> known.addAll(supplier.get().routes()));
+        } catch (RuntimeException notReady) {
+            // The supplier may need what the test has yet to set up. A lasting failure is thrown at the first delivery.
+            LoggerFactory.getLogger(OutboxKit.class).debug("The application's routes are not available yet", notReady);
+        }
+        for (Route route : known) {
+            route.topics().forEach(topic -> outbox().subscribe(Subscription.of(route.name(), topic)));
+        }
     }
 
     public DataSource dataSource() {
@@ -143,32 +176,58 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
 
     /** What committed transactions have staged in this queue, delivered or not, in staging order. */
     public <T> List<Staged<T>> staged(OutboxQueue<T> queue) {
-        Class<T> type = queue.type();
-        return schema.messages(
-                queue.name(), bytes -> type.cast(type == byte[].class ? bytes : json.decode(bytes, type)));
+        return schema.messages(queue.name(), decoder(queue.type()));
     }
 
-    /** Asserts that the queue has exactly these payloads, in this order. */
+    /** What committed transactions have published to this topic, in order, each once however many queues subscribe. */
+    public <T> List<Published<T>> published(Topic<T> topic) {
+        return schema.published(topic.name(), decoder(topic.type()));
+    }
+
+    private <T> Function<byte[], T> decoder(Class<T> type) {
+        return bytes -> type.cast(type == byte[].class ? bytes : json.decode(bytes, type));
+    }
+
+    /** Asserts that the queue has exactly these payloads, in this order, apart from those cancelled or replaced. */
     @SafeVarargs
     @SuppressWarnings("varargs") // the array is only read
     public final <T> void assertStaged(OutboxQueue<T> queue, T... payloads) {
+        assertPayloads(
+                payloads,
+                staged(queue).stream().filter(OutboxKit::stands).map(Staged::payload),
+                "staged in " + queue.name());
+    }
+
+    /** Asserts that exactly these payloads were published to the topic, in this order. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    public final <T> void assertPublished(Topic<T> topic, T... payloads) {
+        assertPayloads(payloads, published(topic).stream().map(Published::payload), "published to " + topic.name());
+    }
+
+    private static <T> void assertPayloads(T[] expected, Stream<T> actual, String where) {
         assertEquals(
-                Stream.of(payloads).map(OutboxKit::comparable).toList(),
-                staged(queue).stream()
-                        .map(message -> comparable(message.payload()))
-                        .toList(),
-                "The payloads staged in " + queue.name());
+                Stream.of(expected).map(OutboxKit::comparable).toList(),
+                actual.map(OutboxKit::comparable).toList(),
+                "The payloads " + where);
+    }
+
+    private static boolean stands(Staged<?> message) {
+        return message.status() != StoredMessage.State.CANCELLED;
     }
 
     private static Object comparable(Object payload) {
         return payload instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : payload;
     }
 
-    /** Asserts that no queue has a message. */
+    /** Asserts that nothing was staged or published. */
     public void assertNothingStaged() {
         assertEquals(
                 List.of(),
-                schema.messages("", bytes -> bytes).stream().map(Staged::queue).toList(),
+                schema.messages("", bytes -> bytes).stream()
+                        .filter(OutboxKit::stands)
+                        .map(Staged::queue)
+                        .toList(),
                 "The queues of the staged messages");
     }
 
@@ -242,6 +301,8 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     @Override
     public void beforeEach(ExtensionContext context) {
         schema.reset();
+        inTest = true;
+        subscribe();
         clock.set(Instant.now());
         stagedTooLate.clear();
         stopWatching.run();
@@ -249,7 +310,13 @@ public final class OutboxKit implements BeforeAllCallback, BeforeEachCallback, A
     }
 
     @Override
+    public void beforeTestExecution(ExtensionContext context) {
+        subscribe();
+    }
+
+    @Override
     public void afterEach(ExtensionContext context) {
+        inTest = false;
         if (openClasses == 0) {
             database.close();
         }

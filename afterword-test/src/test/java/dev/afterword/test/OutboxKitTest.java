@@ -15,6 +15,7 @@ import dev.afterword.Relay;
 import dev.afterword.RetryAfterException;
 import dev.afterword.Route;
 import dev.afterword.RouteOptions;
+import dev.afterword.Topic;
 import dev.afterword.admin.StoredMessage;
 import dev.afterword.destination.Destination;
 import dev.afterword.testsupport.OutboxJobs;
@@ -73,6 +74,25 @@ class OutboxKitTest {
                 .isInstanceOf(AssertionError.class)
                 .hasMessageContaining("order.paid");
         assertThatThrownBy(KIT::assertNothingStaged).hasMessageContaining("order.paid");
+    }
+
+    @Test
+    void showsWhatWasPublishedOnceAndDeliversItToEachSubscriber() {
+        var topic = Topic.of("order.paid", Paid.class);
+        stage(topic.message(new Paid(1)).withTenant("acme"));
+        assertThatThrownBy(KIT::assertNothingStaged).hasMessageContaining("order.paid");
+
+        for (String queue : List.of("mail", "ledger")) {
+            KIT.route(Route.to(OutboxQueue.of(queue, Paid.class), this::record).subscribedTo("order.*"));
+        }
+        stage(topic.message(new Paid(2)));
+
+        KIT.assertPublished(topic, new Paid(1), new Paid(2));
+        assertThat(KIT.published(topic)).extracting(Published::tenant).containsExactly("acme", null);
+        assertThatThrownBy(() -> KIT.assertPublished(topic, new Paid(2)))
+                .hasMessageContaining("published to order.paid");
+        assertThat(KIT.deliverDue().delivered()).isEqualTo(2);
+        assertThat(seen).containsExactly(2L, 2L);
     }
 
     @Test

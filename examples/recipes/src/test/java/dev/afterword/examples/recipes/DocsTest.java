@@ -15,8 +15,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The code that the README and the recipes' page show is code that runs. */
+/** The code that the README and the guides show is code that runs. */
 class DocsTest {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\R(.*?)^```");
 
@@ -54,17 +56,22 @@ class DocsTest {
                 .containsExactly("completed", "pending");
     }
 
-    @Test
-    void theRecipesPageQuotesTheTestedSources() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"recipes", "events", "timers", "context", "payloads"})
+    void aGuideQuotesOnlyTheTestedExamples(String guide) throws IOException {
         var sources = new StringBuilder();
-        try (Stream<Path> files = Files.walk(Path.of("src/main"))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                sources.append(Files.readString(file));
+        for (String example : List.of("recipes", "spring-shop")) {
+            try (Stream<Path> files = Files.walk(Tools.checkout().resolve("examples/" + example + "/src"))) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    sources.append(Files.readString(file));
+                }
             }
         }
 
-        assertThat(blocks("docs/recipes.md", "java", "sql", "js"))
+        assertThat(blocks("docs/" + guide + ".md", "java", "sql", "js"))
                 .isNotEmpty()
-                .allSatisfy(block -> assertThat(sources).containsIgnoringWhitespaces(block));
+                .allSatisfy(block -> assertThat(sources)
+                        .withFailMessage("No example has this code:%n%s", block)
+                        .containsIgnoringWhitespaces(block));
     }
 }

@@ -8,6 +8,7 @@ import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 import tools.jackson.databind.json.JsonMapper;
 
+/** Stores orders, and stages what must follow from each. */
 @Service
 class Orders {
     /** Only the id is staged: the ticket shows the order as it is when it prints. */
@@ -27,19 +28,24 @@ class Orders {
     private final JdbcClient jdbc;
     private final JsonMapper json;
     private final TransactionalOutbox outbox;
+    private final Payments payments;
 
-    Orders(JdbcClient jdbc, JsonMapper json, TransactionalOutbox outbox) {
+    Orders(JdbcClient jdbc, JsonMapper json, TransactionalOutbox outbox, Payments payments) {
         this.jdbc = jdbc;
         this.json = json;
         this.outbox = outbox;
+        this.payments = payments;
     }
 
     /** Stores the order and stages its ticket, both or neither. Any number of calls for one order print one ticket. */
     @Transactional
     public void receive(Order order) {
-        jdbc.sql(UPSERT)
+        int changed = jdbc.sql(UPSERT)
                 .params(order.id(), order.updatedAt(), json.writeValueAsString(order))
                 .update();
+        if (changed == 1) {
+            payments.orderChanged(order);
+        }
         if (jdbc.sql(IS_RECENT).param(order.id()).query(Boolean.class).single()) {
             outbox.stage(TICKETS.message(new PrintTicket(order.id()))
                     .withDedupeKey(order.id().toString()));

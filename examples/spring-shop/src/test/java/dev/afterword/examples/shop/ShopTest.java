@@ -4,6 +4,9 @@ import static dev.afterword.examples.shop.Orders.TICKETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.afterword.OutboxQueue;
+import dev.afterword.Topic;
+import dev.afterword.admin.StoredMessage;
 import dev.afterword.spring.OutboxRelay;
 import dev.afterword.test.OutboxKit;
 import java.net.URI;
@@ -13,6 +16,8 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -23,12 +28,15 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Primary;
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 
 @SpringBootTest(
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
         properties = {"afterword.relay.enabled=false", "server.address=127.0.0.1"})
+@Import(ShopTest.Mailbox.class)
 class ShopTest {
     private static final StandIns OUTSIDE = new StandIns();
     private static final HttpClient HTTP = HttpClient.newHttpClient();
@@ -39,6 +47,23 @@ class ShopTest {
     @Value("${local.server.port}")
     int port;
 
+    @Autowired
+    Mailbox mail;
+
+    @Primary
+    static class Mailbox extends Mailer {
+        final List<String> sent = new CopyOnWriteArrayList<>();
+        volatile boolean down;
+
+        @Override
+        void send(String subject) {
+            if (down) {
+                throw new IllegalStateException("The mail service is down");
+            }
+            sent.add(subject);
+        }
+    }
+
     @DynamicPropertySource
     static void settings(DynamicPropertyRegistry settings) {
         settings.add("spring.datasource.url", KIT::url);
@@ -47,7 +72,9 @@ class ShopTest {
 
     @BeforeEach
     void reset(@Autowired OutboxRelay relay) {
-        KIT.relay(relay::builder).sql("truncate orders");
+        KIT.relay(relay::builder).sql("truncate orders, ledger, bestsellers");
+        mail.sent.clear();
+        mail.down = false;
         OUTSIDE.printed.clear();
     }
 
@@ -121,6 +148,59 @@ class ShopTest {
         orderTea();
 
         KIT.assertNothingStaged();
+    }
+
+    private void orderTea(long id, int minute, String status) throws Exception {
+        webhook(order(id, minute, "Tea")
+                .replace(
+                        "\"currency\"",
+                        "\"financial_status\": \"%s\", \"total_price\": \"7.00\", \"currency\"".formatted(status)));
+    }
+
+    @Test
+    void eachListenerGetsAPaymentOnceAndOneThatFailsHoldsUpNoOther() throws Exception {
+        mail.down = true;
+        orderTea(1, 0, "paid");
+        orderTea(1, 1, "paid");
+
+        KIT.assertPublished(Topic.of("order.paid", OrderPaid.class), new OrderPaid(1, 700));
+        KIT.deliverDue();
+        assertThat(KIT.sql("select amount_cents from ledger")).containsExactly("700");
+        assertThat(KIT.sql("select title || sold from bestsellers")).containsExactly("Tea2");
+        assertThat(mail.sent).isEmpty();
+
+        mail.down = false;
+        assertThat(KIT.deliverAll().delivered()).isEqualTo(1);
+        assertThat(mail.sent).containsExactly("Receipt for order 1");
+    }
+
+    @Test
+    void aPaymentThatIsDeliveredTwiceIsBookedOnce() throws Exception {
+        KIT.deliverTwice(
+                () -> orderTea(1, 0, "paid"),
+                () -> assertThat(KIT.sql("select amount_cents from ledger")).containsExactly("700"));
+    }
+
+    @Test
+    void remindsOnlyTheCustomerWhoHasNotPaidAfterThreeDaysAndReportsEachNight() throws Exception {
+        KIT.startSchedulesAt(Instant.parse("2099-06-01T12:00:00Z"));
+        orderTea(1, 0, "pending");
+        orderTea(2, 0, "pending");
+        KIT.advance(Duration.ofDays(1));
+        orderTea(2, 1, "paid");
+
+        KIT.advance(Duration.ofDays(2));
+
+        assertThat(mail.sent)
+                .containsExactly(
+                        "Takings so far: 0 cents",
+                        "Receipt for order 2",
+                        "Takings so far: 700 cents",
+                        "Takings so far: 700 cents",
+                        "Please pay order 1");
+        assertThat(KIT.staged(OutboxQueue.raw("reminders")))
+                .filteredOn(reminder -> reminder.status() == StoredMessage.State.COMPLETED)
+                .hasSize(1);
     }
 
     @Test
