@@ -10,6 +10,10 @@
     <property name="checks" value="IllegalImport"/>
     <property name="files" value="afterword-core"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="message" value="dev\.afterword\.dashboard\.internal"/>
+    <property name="files" value="afterword-dashboard"/>
+  </module>
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
@@ -26,7 +30,7 @@
     <module name="FallThrough"/>
     <module name="IllegalImport">
       <property name="regexp" value="true"/>
-      <property name="illegalPkgs" value="dev\.afterword\.internal.*"/>
+      <property name="illegalPkgs" value="dev\.afterword\.(\w+\.)*internal.*"/>
     </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>

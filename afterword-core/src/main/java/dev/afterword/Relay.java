@@ -218,7 +218,7 @@ public final class Relay implements AutoCloseable {
         }
 
         /**
-         * How long sent messages of its queues stay for replay; by default 7 days, and for ever in a table of your own.
+         * How long delivered messages of its queues stay for replay; by default 7 days, and for ever in a table of your own.
          * Where live relays share a queue, the longest wins. Dead letters are never pruned.
          */
         public Builder retention(Duration value) {

@@ -85,8 +85,8 @@ final class LogSettling {
         ArrayNode moves = addChange(
                 changes,
                 settlement.claim(),
-                seqs(settlement.sent().stream()),
-                seqs(Stream.concat(settlement.sent().stream(), moved)));
+                seqs(settlement.delivered().stream()),
+                seqs(Stream.concat(settlement.delivered().stream(), moved)));
         settlement.moves().forEach(move -> describe(move, moves.addObject()));
     }
 

@@ -8,8 +8,8 @@ import java.util.UUID;
 /**
  * The unsettled messages of one queue under one lease, in the order in which to start them.
  *
- * @param poisonCandidate whether they have outlived two relays
- * @param dueAt none of them was due earlier
+ * @param poisonCandidate whether their lease has run out so often that the {@link PoisonRule} applies
+ * @param dueAt when the first of them became due
  * @param claimedAt by the database's clock
  */
 public record Claim(

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What one pass over the store gave.
+ * A store's answer to a claim: the leased messages, and what the relay needs to decide when to ask again.
  *
  * @param nextDue for each queue that has one in sight, the time until its next message; zero if one may be due
  * @param arrivals how many new messages the pass noticed, in any queue and sealed by any relay

@@ -6,10 +6,10 @@ import java.util.UUID;
 
 /** One relay's access to a store. One thread claims; another settles and renews. */
 public interface Claims {
-    /** Leases due messages, highest priority first. Their own commits are durable by the time it returns. */
+    /** Leases due messages, highest priority first. The transactions that staged them are durable by then. */
     ClaimResult claim(ClaimRequest request);
 
-    /** Records outcomes, fenced by each claim, and returns the claims found to be lost. It may be repeated. */
+    /** Records outcomes, except under claims that were lost, whose ids it returns. Repeating a call does no harm. */
     Set<UUID> settle(List<Settlement> settlements);
 
     /** Extends leases, and returns the claims found to be lost. */

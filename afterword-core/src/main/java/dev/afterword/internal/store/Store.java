@@ -56,7 +56,7 @@ public interface Store {
         return null;
     }
 
-    /** How long a relay keeps sent messages if the user does not say; null to keep them for ever. */
+    /** How long a relay keeps delivered messages if the user does not say; null to keep them for ever. */
     @Nullable
     Duration defaultRetention();
 }

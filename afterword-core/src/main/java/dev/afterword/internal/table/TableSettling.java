@@ -106,7 +106,7 @@ final class TableSettling {
         ObjectNode moves = Json.MAPPER.createObjectNode();
         for (int i = 0; i < settlements.size(); i++) {
             Held state = stateOf(settlements.get(i).claim());
-            sent.add(i, settlements.get(i).sent(), state);
+            sent.add(i, settlements.get(i).delivered(), state);
             for (Settlement.Move move : settlements.get(i).moves()) {
                 moved.add(i, move.items(), state);
                 if (move instanceof Settlement.Failed failed) {
@@ -146,7 +146,7 @@ final class TableSettling {
     }
 
     private static int size(Settlement settlement) {
-        return settlement.sent().size()
+        return settlement.delivered().size()
                 + settlement.moves().stream()
                         .mapToInt(move -> move.items().size())
                         .sum();

@@ -132,7 +132,7 @@ final class SimulatedRelay implements Claims {
     public Set<UUID> settle(List<Settlement> settlements) {
         Set<UUID> lost = call(() -> store.settle(settlements));
         for (Settlement settlement : settlements) {
-            held.merge(settlement.claim().id(), -bytes(settlement.sent()), Long::sum);
+            held.merge(settlement.claim().id(), -bytes(settlement.delivered()), Long::sum);
             for (Settlement.Move move : settlement.moves()) {
                 held.merge(settlement.claim().id(), -bytes(move.items()), Long::sum);
                 if (move instanceof Settlement.Kept kept) {

@@ -103,7 +103,7 @@ class SimulationTest {
         }
 
         private static Settlement withReturnedAsDelivered(Settlement settlement) {
-            var delivered = new ArrayList<>(settlement.sent());
+            var delivered = new ArrayList<>(settlement.delivered());
             var moves = new ArrayList<>(settlement.moves());
             moves.removeIf(move -> move instanceof Settlement.Returned && delivered.addAll(move.items()));
             return new Settlement(settlement.claim(), delivered, moves);

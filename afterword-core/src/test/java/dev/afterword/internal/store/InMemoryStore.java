@@ -240,7 +240,7 @@ public final class InMemoryStore {
                 if (held(claim, claim.items()).isEmpty()) {
                     lost.add(claim.id());
                 }
-                for (Row row : held(claim, settlement.sent())) {
+                for (Row row : held(claim, settlement.delivered())) {
                     release(row, Long.MAX_VALUE);
                     row.status = Status.COMPLETED;
                     row.attempts++;
