@@ -27,7 +27,23 @@ provide_brokers() {
   from_debian redis-server redis-server
 }
 
+# Two major versions with pg_upgrade, which Debian does not have side by side.
+provide_postgres_majors() {
+  local major folder
+  for major in 17 18; do
+    folder=$HOME/.cache/afterword/postgresql-$major
+    [ -x "$folder/bin/pg_upgrade" ] && continue
+    if ! command -v micromamba >/dev/null; then
+      echo "PostgreSQL $major is missing. Install micromamba, or put it in $folder, then run this again." >&2
+      exit 1
+    fi
+    echo "Installing PostgreSQL $major from conda-forge, for pg_upgrade" >&2
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "postgresql=$major" >&2
+  done
+}
+
 provide_test_tools() {
+  provide_postgres_majors
   provide_node
   provide_brokers
   PATH=$PATH:/usr/sbin

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.admin.Admin;
 import dev.afterword.internal.admin.DefaultAdmin;
 import dev.afterword.internal.capture.Capturer;
+import dev.afterword.internal.capture.Inspector;
 import dev.afterword.internal.db.Database;
 import dev.afterword.internal.db.GuardedTransaction;
 import dev.afterword.internal.db.Sql;
@@ -230,6 +231,16 @@ public final class Outbox {
     public boolean removeCapture(Capture capture) {
         Migrations.OUTBOX.check(database);
         return Capturer.remove(capture, database);
+    }
+
+    /**
+     * Looks at an outbox table of yours, and proposes the settings that would relay it. It changes nothing, and needs no
+     * {@link #migrate}.
+     *
+     * @throws AfterwordException if it cannot tell what the columns mean
+     */
+    public Inspection inspect(String table) {
+        return Inspector.inspect(database, new TableName(table));
     }
 
     public Admin admin() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Archiver;
 import dev.afterword.destination.Destination;
+import dev.afterword.internal.RoutePatterns;
 import dev.afterword.internal.admin.AdminContext;
 import dev.afterword.internal.admin.Pruner;
 import dev.afterword.internal.capture.Capturer;
@@ -148,7 +149,7 @@ public final class Relay implements AutoCloseable {
             return this;
         }
 
-        /** Also takes in the inserts to a table, from the WAL. Of the relays that have it, one reads and the rest stand by. */
+        /** Also takes in the rows of a table, from the WAL or by polling. Of the relays that have it, one reads at a time. */
         public Builder capture(Capture value) {
             requireNonNull(value, "The capture is null");
             if (store.table() != null) {
@@ -300,6 +301,11 @@ public final class Relay implements AutoCloseable {
                     subscription -> database.transaction(tx -> store.subscribe(tx, subscription)));
             try {
                 routes.values().forEach(relay::add);
+                if (!captures.isEmpty()
+                        && RoutePatterns.routeOf(Capturer.MALFORMED_QUEUE, routes.keySet())
+                                .isEmpty()) {
+                    relay.add(Capturer.malformedRoute());
+                }
                 return relay;
             } catch (RuntimeException e) {
                 relay.close();

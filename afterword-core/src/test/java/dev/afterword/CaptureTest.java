@@ -133,25 +133,58 @@ class CaptureTest {
     }
 
     @Test
-    void malformedRowsBecomeDeadLettersThatStopNothingAndCanBeMended() {
+    void malformedRowBlocksItsKeyUntilItIsDiscarded() {
+        f.db.execute("alter table outboxevent alter payload type text");
+        f.start(f.capture);
+        f.db.execute("insert into outboxevent (aggregateid, payload) values ('k', '0'), ('k', '{'), ('k', '1')");
+
+        await().until(() -> f.outbox
+                .admin()
+                .status()
+                .queue("numbers")
+                .filter(queue -> queue.held() == 1)
+                .isPresent());
+        assertThat(f.payloads()).containsExactly("0");
+        f.outbox.admin().discard(Selection.deadLetters());
+
+        f.awaitNumbers(0, 2);
+    }
+
+    @Test
+    void rowWithNoQueueIsADeadLetterThoughNoRouteOfTheUserServesIt() {
+        f.db.execute(
+                "insert into outboxevent (aggregatetype, payload) values (null, '0'), ('Shop.Orders+Paid, Shop', '1')");
+
+        Relay.Drained drained = f.outbox
+                .relay()
+                .capture(f.capture)
+                .route(OutboxQueue.raw("Shop.*"), f.received::add)
+                .drain();
+
+        assertThat(f.payloads()).containsExactly("1");
+        assertThat(drained.dead()).isOne();
+    }
+
+    @Test
+    void malformedRowsBecomeDeadLettersThatStopNoOtherKey() {
         f.db.execute("alter table outboxevent alter payload type text");
         f.start(f.capture);
         f.db.execute("""
                 insert into outboxevent (id, aggregatetype, aggregateid, type, payload) values
-                    (null, 'numbers', 'k', null, '10'),
-                    (gen_random_uuid(), 'two words', 'k', null, '11'),
-                    (gen_random_uuid(), null, 'k', null, '12'),
+                    (null, 'numbers', 'k0', null, '10'),
+                    (gen_random_uuid(), 'any*', 'k1', null, '11'),
+                    (gen_random_uuid(), null, 'k2', null, '12'),
                     (gen_random_uuid(), 'numbers', repeat('k', 501), null, '13'),
-                    (gen_random_uuid(), 'numbers', 'k', e'a\\nb', '14'),
-                    (gen_random_uuid(), 'numbers', 'k', null, '{secret'),
-                    (gen_random_uuid(), 'numbers', 'k', null, null),
-                    (gen_random_uuid(), 'numbers', 'k', null, '"' || repeat('x', 8388608) || '"')
+                    (gen_random_uuid(), 'numbers', 'k3', e'a\\nb', '14'),
+                    (gen_random_uuid(), 'numbers', 'k4', null, '{secret'),
+                    (gen_random_uuid(), 'numbers', 'k5', null, null),
+                    (gen_random_uuid(), 'numbers', 'k6', null, '"' || repeat('x', 8388608) || '"')
                 """);
         f.insert(0, 2);
 
         f.awaitNumbers(0, 2);
         Admin admin = f.outbox.admin();
-        assertThat(admin.status().dead()).isEqualTo(8);
+        await().until(() -> admin.status().dead() == 8);
         assertThat(admin.status().queue("capture.malformed").orElseThrow().dead())
                 .isEqualTo(2);
         assertThat(String.join(
@@ -159,8 +192,7 @@ class CaptureTest {
                         admin.dead(Selection.deadLetters(), null, 10).messages().stream()
                                 .map(StoredMessage::error)
                                 .toList()))
-                .contains(
-                        "id is null", "'two words'", "aggregatetype is null", "length of the key", "control character")
+                .contains("id is null", "'any*'", "aggregatetype is null", "length of the key", "control character")
                 .contains("not JSON", "payload is null", "size of the payload")
                 .doesNotContain("secret");
 

@@ -7,11 +7,11 @@ import dev.afterword.config.relay.CaptureConfig;
 import java.util.HashMap;
 import picocli.CommandLine.Command;
 
-@Command(name = "capture", synopsisSubcommandLabel = "COMMAND", description = "Manage capture from the WAL.")
+@Command(name = "capture", synopsisSubcommandLabel = "COMMAND", description = "Manage the capture of a table.")
 final class CaptureCommand {
     static Capture capture(CaptureConfig config, DatabaseUrl outbox) {
         DatabaseUrl source = config.url() == null ? outbox : source(config.url());
-        return config.from(source.jdbcForRotation());
+        return config.from(source::jdbcForRotation);
     }
 
     static DatabaseUrl source(Secret url) {
@@ -25,7 +25,7 @@ final class CaptureCommand {
         }
     }
 
-    @Command(name = "remove", description = "Drop the slot and the publication of the capture in --config.")
+    @Command(name = "remove", description = "Give up the capture in --config, and drop its slot and publication.")
     static final class Remove extends DatabaseCommand {
         Remove(SharedOptions shared) {
             super(shared);
@@ -39,8 +39,11 @@ final class CaptureCommand {
             }
             terminal.line(
                     session.outbox().removeCapture(capture(config, shared.database()))
-                            ? "Removed the slot and the publication of " + config.table() + "."
-                            : config.table() + " has no slot or publication to remove.");
+                            ? (config.mark() == null
+                                            ? "Removed the slot and the publication of "
+                                            : "Removed the capture of ")
+                                    + config.table() + "."
+                            : config.table() + " has no capture to remove.");
             return Main.FINE;
         }
     }

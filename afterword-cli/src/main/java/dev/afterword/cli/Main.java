@@ -47,6 +47,7 @@ public final class Main {
         Stream.of(
                         new DemoCommand(shared),
                         new MigrateCommand(shared),
+                        new InspectCommand(shared),
                         new RelayCommand(shared),
                         new StageCommand(shared),
                         new StageCommand.Publish(shared),

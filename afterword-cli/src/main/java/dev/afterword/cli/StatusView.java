@@ -33,10 +33,14 @@ final class StatusView {
         printSchedules(status, terminal);
         terminal.line("");
         for (Status.Slot slot : status.slots()) {
-            terminal.line("Capture slot " + slot.name() + ": " + (slot.active() ? "being read, " : "NOT being read, ")
-                    + Durations.format(slot.lag()) + " and "
-                    + FileUtils.byteCountToDisplaySize(slot.lagBytes()) + " behind, holding "
-                    + FileUtils.byteCountToDisplaySize(slot.retainedBytes()) + " of WAL.");
+            String state = slot.name() + ": " + (slot.active() ? "being read, " : "NOT being read, ")
+                    + Durations.format(slot.lag());
+            terminal.line(
+                    slot.polled()
+                            ? "Capture " + state + " behind."
+                            : "Capture slot " + state + " and "
+                                    + FileUtils.byteCountToDisplaySize(slot.lagBytes()) + " behind, holding "
+                                    + FileUtils.byteCountToDisplaySize(slot.retainedBytes()) + " of WAL.");
         }
         terminal.line(relays(status));
         status.problems().forEach(problem -> terminal.line(problem.toString()));

@@ -135,7 +135,7 @@ public record Status(
      * @param lag how long ago all that had committed was last known to be captured
      * @param lagBytes WAL that its reader has not confirmed
      * @param retainedBytes WAL that the server keeps for it
-     * @param problem why capture has stopped, if it has
+     * @param problem why capture has stopped or may have missed rows, if it has
      */
     public record Slot(
             String name,
@@ -143,5 +143,11 @@ public record Status(
             Duration lag,
             long lagBytes,
             long retainedBytes,
-            @Nullable String problem) {}
+            @Nullable String problem) {
+
+        /** Whether this stands for a table that is polled, which has no slot and holds no WAL. */
+        public boolean polled() {
+            return name.startsWith("poll:");
+        }
+    }
 }

@@ -112,15 +112,16 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
         if (capture == null) {
             return Optional.empty();
         }
-        if (capture.url() != null) {
-            return Optional.of(capture.from(capture.url().reveal()));
+        if (capture.url() != null || capture.mark() != null) {
+            return Optional.of(
+                    capture.from(() -> Objects.requireNonNull(capture.url()).reveal()));
         }
         HikariDataSource hikari = DataSourceUnwrapper.unwrap(pool, HikariConfigMXBean.class, HikariDataSource.class);
         if (hikari == null || hikari.getJdbcUrl() == null) {
             throw new ConfigException("afterword.capture.url", "set it to a JDBC URL, as the data source shows none");
         }
         return Optional.of(
-                capture.from(hikari.getJdbcUrl()).withCredentials(hikari.getUsername(), hikari.getPassword()));
+                capture.from(hikari::getJdbcUrl).withCredentials(hikari.getUsername(), hikari.getPassword()));
     }
 
     /** Tells Spring which record holds a destination's settings, as a queue's map of them names only the interface. */

@@ -1,6 +1,7 @@
 package dev.afterword.spring;
 
 import dev.afterword.config.relay.DestinationPlugins;
+import dev.afterword.config.relay.MarkConfig;
 import dev.afterword.config.relay.QueueConfig;
 import dev.afterword.config.relay.Records;
 import dev.afterword.config.relay.RelayConfig;
@@ -73,7 +74,8 @@ final class PropertyNames {
 
     private static Optional<String> below(ResolvableType type, List<String> path) {
         Class<?> kind = type.toClass();
-        if (kind.isRecord() || kind == Map.class) {
+        boolean shortForm = kind == MarkConfig.class && path.isEmpty();
+        if ((kind.isRecord() && !shortForm) || kind == Map.class) {
             return IntStream.rangeClosed(1, path.size())
                     .mapToObj(length ->
                             entry(type, String.join(".", path.subList(0, length)), path.subList(length, path.size())))

@@ -32,6 +32,13 @@ public final class Tools {
         return found.orElseThrow();
     }
 
+    /** The folder with all the programs of this major version of PostgreSQL, or else it skips the test. */
+    public static Path postgres(int major) {
+        Path programs = Path.of(System.getProperty("user.home"), ".cache/afterword/postgresql-" + major, "bin");
+        assumePresent(Files.isExecutable(programs.resolve("pg_upgrade")), "PostgreSQL " + major + " with pg_upgrade");
+        return programs;
+    }
+
     /** Skips the test and names what is missing. Under {@code bin/test}, which skips nothing, it fails instead. */
     public static void assumePresent(boolean present, String what) {
         if (present) {

@@ -86,6 +86,9 @@ final class Binder {
             return generic.getRawType() == Map.class ? map(node, arguments[1], path) : list(node, arguments[0], path);
         }
         Class<?> kind = (Class<?>) type;
+        if (kind == MarkConfig.class && node instanceof ScalarNode) {
+            return MarkConfig.valueOf((String) scalar(node, String.class, path));
+        }
         return kind.isRecord() ? section(node, kind, path) : scalar(node, kind, path);
     }
 

@@ -75,7 +75,7 @@ public record ConfigFile(RelayConfig config, Set<Path> sources, List<String> unc
         Admin admin = config.admin(outbox);
         CaptureConfig capture = config.capture();
         if (capture != null) {
-            CaptureConfig.PATH.check(() -> relay.capture(capture.from("jdbc:postgresql:")));
+            CaptureConfig.PATH.check(() -> relay.capture(capture.from(() -> "jdbc:postgresql:")));
         }
         AlertsConfig alerts = config.alerts();
         if (alerts != null) {

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param inboxMemory how long receivers remember ids, which limits a replay; 30d by default
  * @param http serves the dashboard, the metrics and the health checks
  * @param alerts posts to a webhook when lag or dead letters cross a limit
- * @param capture also takes in the inserts to a table, from the WAL
+ * @param capture also takes in the rows of a table, from the WAL or by polling
  */
 public record RelayConfig(
         @Nullable Map<String, QueueConfig> queues,

@@ -8,6 +8,8 @@ import dev.afterword.internal.db.Database;
 import dev.afterword.internal.schema.Migrations;
 import dev.afterword.internal.schema.Rights;
 import dev.afterword.support.Durations;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,6 +29,8 @@ import java.util.function.Supplier;
 record Doctor(AdminContext context, Destinations destinations, Supplier<Duration> inboxMemory) {
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(20);
     private static final int PROBES_AT_ONCE = 32;
+    private static final String INDEXES_NEEDED =
+            "select source_table, index_needed from afterword.capture where index_needed is not null";
 
     List<Finding> examine() {
         try {
@@ -130,6 +134,9 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
                 .forEach(problem -> findings.add(Finding.problem(
                         "relays", problem.toString(), "Remove the cause that this names. The relay keeps trying.")));
         status.slots().forEach(slot -> capture(slot).ifPresent(findings::add));
+        if (!status.slots().isEmpty()) {
+            findings.addAll(context.database().query(INDEXES_NEEDED, Doctor::indexNeeded));
+        }
         findings.addAll(probe(status.queues().stream()
                 .map(Status.QueueStatus::name)
                 .filter(name -> destinations.of(name).isPresent())
@@ -172,12 +179,19 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
         return findings;
     }
 
+    private static Finding indexNeeded(ResultSet row) throws SQLException {
+        return Finding.warning(
+                "index",
+                "No index leads to the unsent rows of " + row.getString(1) + ", so polls are slow.",
+                row.getString(2));
+    }
+
     private static Optional<Finding> capture(Status.Slot slot) {
-        String what = "The capture through the slot " + slot.name();
+        String what = "The capture " + slot.name();
         if (slot.problem() != null) {
             return Optional.of(Finding.problem(
                     "capture",
-                    what + " has stopped: " + slot.problem(),
+                    what + " needs attention: " + slot.problem(),
                     "Fix what that names. To give the capture up, run `afterword capture remove`."));
         }
         return Optional.of(Finding.warning(

@@ -1,10 +1,10 @@
 package dev.afterword.internal.capture;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.afterword.AfterwordException;
 import dev.afterword.Capture;
-import dev.afterword.internal.Threads;
+import dev.afterword.OutboxQueue;
+import dev.afterword.RejectedException;
+import dev.afterword.Route;
 import dev.afterword.internal.db.Database;
 import dev.afterword.support.BackgroundLoop;
 import dev.afterword.support.BackgroundTask;
@@ -12,40 +12,60 @@ import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one capture going on a thread of its own, through any failure. */
+/** Keeps one capture going on a thread of its own. After a failure it records the cause and opens a new session. */
 public final class Capturer implements BackgroundTask {
+    /** The queue of a malformed row that names no valid queue or topic. */
+    public static final String MALFORMED_QUEUE = "capture.malformed";
+
     private static final Logger LOG = LoggerFactory.getLogger("dev.afterword.Relay");
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
-    /** A new slot waits for the transactions that are open. */
-    private static final Duration SLOT_WAIT = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    /** A new slot waits for the transactions that are open, which the relay's start does only for this long. */
+    private static final long START_SECONDS = 30;
 
     private final Capture capture;
     private final Database log;
-    private final BackgroundLoop loop = new BackgroundLoop("capture", () -> {
-        step();
-        return Duration.ZERO;
-    });
+    private final BackgroundLoop loop = new BackgroundLoop("capture", this::stepInBackground);
+    /** Ends the wait of {@link #start}. */
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
     private volatile @Nullable Source source;
-    private volatile boolean slotReady;
+    private volatile boolean ready;
     private volatile boolean closed;
-    private volatile @Nullable String lost;
-    private volatile @Nullable AfterwordException failure;
+    private volatile @Nullable String lostSlot;
+    private @Nullable Checkpoint checkpoint;
     private @Nullable Session session;
 
     public Capturer(Capture capture, Database log) {
         this.capture = capture;
-        this.log = log.withTimeout(PATIENCE);
+        this.log = log.withTimeout(TIMEOUT);
+    }
+
+    /**
+     * Serves {@link #MALFORMED_QUEUE}, since only a relay that serves a message makes it a dead letter. It is a pattern
+     * so that status does not list the queue while it is unused.
+     */
+    public static Route malformedRoute() {
+        return Route.to(OutboxQueue.raw(MALFORMED_QUEUE + "*"), message -> {
+            throw new RejectedException("The captured row names no valid queue. Insert a corrected row instead");
+        });
     }
 
     /** Drops the slot, the publication and the outbox's record, and returns whether there was any of them. */
     public static boolean remove(Capture capture, Database log) {
+        if (capture.mark() != null) {
+            return new Checkpoint(log, PollSession.nameOf(capture)).delete();
+        }
         try (var source = new Source(capture)) {
             boolean dropped = source.remove();
-            return new Bookmark(log, source.slot()).delete() || dropped;
+            return new Checkpoint(log, source.slot()).delete() || dropped;
         } catch (SQLException e) {
             throw Database.failure(e);
         }
@@ -58,11 +78,13 @@ public final class Capturer implements BackgroundTask {
     @Override
     public void start() {
         loop.start();
-        if (!Threads.await(() -> slotReady || loop.problem() != null, SLOT_WAIT)) {
-            LOG.warn("The slot for the {} is not ready yet: it waits for open transactions to end", capture);
-        }
-        if (!slotReady && lost == null && loop.problem() != null) {
-            throw new AfterwordException(requireNonNull(loop.problem()).error(), requireNonNull(failure));
+        try {
+            if (!started.completeOnTimeout(false, START_SECONDS, TimeUnit.SECONDS)
+                    .join()) {
+                LOG.warn("The {} is not ready yet: it waits for open transactions to end", capture);
+            }
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof AfterwordException refusal ? refusal : e;
         }
     }
 
@@ -70,21 +92,15 @@ public final class Capturer implements BackgroundTask {
     @Override
     public void catchUp() {
         try {
-            appendCommitted();
+            Duration pause = step();
+            while (session != null
+                    && !session.hasCaughtUp()
+                    && !Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(pause.toNanos());
+                pause = step();
+            }
         } finally {
             close();
-        }
-    }
-
-    private void appendCommitted() {
-        // The server may need a moment to end the connection of the drain before.
-        boolean standingBy = step();
-        standingBy = standingBy && step();
-        long end = requireNonNull(session).endOfWal();
-        while (!standingBy
-                && !requireNonNull(session).hasAppended(end)
-                && !Thread.currentThread().isInterrupted()) {
-            standingBy = step();
         }
     }
 
@@ -92,29 +108,39 @@ public final class Capturer implements BackgroundTask {
     @Override
     public @Nullable Problem problem() {
         Problem problem = loop.problem();
-        return problem != null || slotReady
+        String lostSlot = this.lostSlot;
+        return problem != null || ready
                 ? problem
-                : new Problem("capture", "The slot for the " + capture + " is not ready yet", Duration.ZERO);
+                : new Problem(
+                        "capture", lostSlot != null ? lostSlot : "The " + capture + " is not ready yet", Duration.ZERO);
     }
 
-    private boolean step() {
+    private Duration stepInBackground() {
         try {
-            Session current = session;
-            if (current == null) {
-                var opened = new Source(capture);
-                source = opened;
-                current = new Session(capture, opened, log);
-                session = current;
+            return started.isCompletedExceptionally() ? TIMEOUT : step();
+        } catch (AfterwordException e) {
+            // A failure that stops the relay from starting is the caller's to report, as nothing will keep trying.
+            if (lostSlot == null && started.completeExceptionally(e)) {
+                return TIMEOUT;
             }
-            return !closed && current.step(() -> slotReady = true);
+            started.complete(true);
+            throw e;
+        }
+    }
+
+    private Duration step() {
+        try {
+            Session current = session == null ? open() : session;
+            session = current;
+            return closed ? Duration.ZERO : current.step(this::becomeReady);
         } catch (SQLException e) {
             throw fail(Database.failure(e), false);
         } catch (SlotLost e) {
-            if (lost == null) {
+            if (lostSlot == null) {
                 LOG.error("{}", e.getMessage());
             }
-            lost = e.getMessage();
-            throw fail(new AfterwordException(String.valueOf(lost)), true);
+            lostSlot = e.getMessage();
+            throw fail(new AfterwordException(String.valueOf(e.getMessage())), true);
         } catch (AfterwordException e) {
             throw fail(e, false);
         } catch (RuntimeException | Error e) {
@@ -126,16 +152,31 @@ public final class Capturer implements BackgroundTask {
         }
     }
 
+    private Session open() throws SQLException {
+        Capture.Mark mark = capture.mark();
+        if (mark != null) {
+            checkpoint = new Checkpoint(log, PollSession.nameOf(capture));
+            return new PollSession(capture, mark, log, checkpoint);
+        }
+        var opened = new Source(capture);
+        source = opened;
+        checkpoint = new Checkpoint(log, opened.slot());
+        return new WalSession(capture, opened, log);
+    }
+
+    private void becomeReady() {
+        ready = true;
+        lostSlot = null;
+        started.complete(true);
+    }
+
     // What was read but not committed is read again by the next session.
     private AfterwordException fail(AfterwordException cause, boolean slotLost) {
-        Source failed = source;
-        failure = cause;
         session = null;
         disconnect();
-        if (failed != null && !closed) {
-            String problem = Texts.clean(String.valueOf(cause.getMessage()), Limits.ERROR_CHARACTERS);
+        if (checkpoint != null && !closed) {
             try {
-                new Bookmark(log, failed.slot()).report(problem, slotLost);
+                checkpoint.report(Texts.clean(String.valueOf(cause.getMessage()), Limits.ERROR_CHARACTERS), slotLost);
             } catch (AfterwordException e) {
                 LOG.debug("Could not record the problem of the {}", capture, e);
             }

@@ -1,206 +1,228 @@
 package dev.afterword.internal.capture;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import dev.afterword.AfterwordException;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.afterword.Capture;
 import dev.afterword.Message;
+import dev.afterword.destination.MessageHeaders;
 import dev.afterword.internal.db.Json;
+import dev.afterword.internal.log.LogCopy;
+import dev.afterword.internal.store.ReservedHeaders;
 import dev.afterword.internal.table.Column;
 import dev.afterword.internal.table.Relation;
 import dev.afterword.support.Limits;
 import dev.afterword.support.Texts;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.EnumMap;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes messages of rows, and holds them to the limits of staging. */
+/**
+ * Turns rows into messages, for capture from the WAL and for polling alike, and holds them to the limits of staging.
+ * A row that breaks a limit still becomes a message, marked so that the relay makes it a dead letter in its turn.
+ */
 final class Mapping {
-    /** The queue of a dead letter whose row names no valid one. */
-    private static final String NO_QUEUE = "capture.malformed";
-
     private static final String BYTES = "application/octet-stream";
-    private static final int JSON_OID = 114;
-    private static final int JSONB_OID = 3802;
     private static final int MOST_REMEMBERED = 1024;
-    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final int UUID_CHARACTERS = 36;
 
-    private enum Role {
-        ID,
-        QUEUE,
-        KEY,
-        TYPE,
-        PAYLOAD
-    }
-
-    private final Map<Role, Column> columns = new EnumMap<>(Role.class);
+    private final Capture capture;
+    private final MappedColumns columns;
     private final String idPrefix;
     private final String contentType;
-    private final String payloadType;
-    private final Map<Role, Integer> places = new EnumMap<>(Role.class);
-    // Most rows repeat a few of these.
-    private final Set<String> validQueues = new HashSet<>();
-    private final Map<String, String> headersOfType = new HashMap<>();
-    private PgOutput.@Nullable Shape placed;
+    private final @Nullable String fixedTarget;
+    private final boolean publishes;
+    // Most rows repeat a few of these, so each is checked and encoded once.
+    private final Set<String> validTargets = new HashSet<>();
+    private final Map<Map<String, String>, String> encodedHeaders = new HashMap<>();
+
+    private final Map<Column, Integer> positions = new IdentityHashMap<>();
+    private PgOutput.Shape shape = new PgOutput.Shape(List.of(), List.of());
 
     /** Throws, naming them, if the table lacks columns. */
     Mapping(Capture capture, String database, Relation table) {
-        var faults = new ArrayList<String>();
-        find(Role.ID, capture.idColumn(), table, faults);
-        find(Role.QUEUE, capture.queueColumn(), table, faults);
-        find(Role.KEY, capture.keyColumn(), table, faults);
-        find(Role.TYPE, capture.typeColumn(), table, faults);
-        find(Role.PAYLOAD, capture.payloadColumn(), table, faults);
-        if (!faults.isEmpty()) {
-            throw new AfterwordException(
-                    "Cannot capture " + table.name() + ": " + String.join("; ", faults) + ". Choose among its columns: "
-                            + String.join(", ", table.columns().keySet()));
-        }
+        this.capture = capture;
+        columns = new MappedColumns(capture, table);
         idPrefix = database + "." + table.name() + ":";
-        payloadType = requireNonNull(columns.get(Role.PAYLOAD)).type();
-        contentType =
-                Objects.requireNonNullElse(capture.contentType(), payloadType.equals("bytea") ? BYTES : Message.JSON);
+        boolean binary = columns.payload.type().equals("bytea");
+        contentType = Objects.requireNonNullElse(capture.contentType(), binary ? BYTES : Message.JSON);
+        fixedTarget = capture.queue() != null ? capture.queue() : capture.topic();
+        publishes = capture.topic() != null || capture.topicColumn() != null;
     }
 
-    private void find(Role role, @Nullable String name, Relation table, List<String> faults) {
-        if (name == null) {
-            return;
-        }
-        List<Column> found = table.columns().values().stream()
-                .filter(column -> table.columns().containsKey(name)
-                        ? column.name().equals(name)
-                        : column.name().equalsIgnoreCase(name))
-                .toList();
-        String purpose = Texts.quote(name) + " for the " + role.name().toLowerCase(Locale.ROOT);
-        if (found.size() != 1) {
-            faults.add("it has no column " + purpose);
-        } else if (found.get(0).generated()) {
-            faults.add("the column " + purpose + " is generated, so replication leaves it out");
-        } else {
-            columns.put(role, found.get(0));
-        }
-    }
-
-    /** The columns that it reads. */
-    Collection<Column> columns() {
-        return columns.values();
-    }
-
-    /** The shape of a row of just {@link #columns}. */
-    PgOutput.Shape ownShape() {
-        return new PgOutput.Shape(
-                columns().stream().map(Column::name).toList(),
-                columns().stream()
-                        .map(column -> column.type().matches("jsonb?") ? JSON_OID : 0)
-                        .toList());
+    MappedColumns columns() {
+        return columns;
     }
 
     @SuppressWarnings("ReferenceEquality") // a shape stays one object until its table changes
-    Captured map(PgOutput.Shape shape, byte[][] values) {
-        if (shape != placed) {
-            columns.forEach((role, column) -> places.put(role, shape.names().indexOf(column.name())));
-            placed = shape;
+    LogCopy.Row map(PgOutput.Shape rowShape, byte[][] values) {
+        if (rowShape != shape) {
+            shape = rowShape;
+            positions.clear();
         }
-        var row = new Row(shape, values);
-        row.check(row::readId);
-        row.check(row::readQueue);
-        row.check(row::readKey);
-        row.check(row::readType);
-        row.check(row::readPayload);
-        return row.captured();
+        var row = new Row(values);
+        row.check(Row::readId);
+        row.check(Row::readTarget);
+        row.check(Row::readKey);
+        row.check(Row::readTenant);
+        row.check(Row::readHeaders);
+        row.check(Row::readPayload);
+        return row.message();
     }
 
-    /** Keeps each part that is valid, so that a dead letter holds as much as it can. */
+    private int position(Column column) {
+        Integer position = positions.get(column);
+        if (position == null) {
+            position = shape.names().indexOf(column.name());
+            positions.put(column, position);
+        }
+        if (position < 0) {
+            throw new IllegalArgumentException("The table had no column " + column.quoted() + " at the time");
+        }
+        return position;
+    }
+
+    // This runs for every row, and a regular expression would take several times as long.
+    private static boolean isUuid(byte[] text) {
+        boolean fits = text.length == UUID_CHARACTERS;
+        for (int i = 0; fits && i < text.length; i++) {
+            fits = i == 8 || i == 13 || i == 18 || i == 23 ? text[i] == '-' : HexFormat.isHexDigit(text[i]);
+        }
+        return fits;
+    }
+
+    /** Reads a JSON object, or the {@code name=value} lines in which Debezium's users keep a trace context. */
+    private static void parseHeaders(String text, Map<String, String> into) {
+        if (text.stripLeading().startsWith("{") && Json.problemWith(text.getBytes(UTF_8)) == null) {
+            for (Map.Entry<String, JsonNode> header : Json.tree(text).properties()) {
+                JsonNode value = header.getValue();
+                if (!value.isNull()) {
+                    into.put(header.getKey(), value.isTextual() ? value.asText() : value.toString());
+                }
+            }
+        } else if (!text.equals("null")) {
+            var lines = new Properties();
+            try {
+                lines.load(new StringReader(text));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            lines.stringPropertyNames().forEach(name -> into.put(name, lines.getProperty(name)));
+        }
+    }
+
+    /** One row as it is read. It keeps each part that is valid, so that a dead letter holds as much as it can. */
     private final class Row {
-        private final PgOutput.Shape shape;
         private final byte[][] values;
         private @Nullable UUID id;
-        private String queue = NO_QUEUE;
+        private @Nullable String target = fixedTarget;
         private @Nullable String key;
-        private @Nullable String headers;
+        private @Nullable String tenant;
+        private Map<String, String> headers = Map.of();
+        private @Nullable String headersJson;
         private String type = BYTES;
         private byte @Nullable [] payload;
         private @Nullable String fault;
 
-        Row(PgOutput.Shape shape, byte[][] values) {
-            this.shape = shape;
+        Row(byte[][] values) {
             this.values = values;
         }
 
-        void check(Runnable part) {
+        void check(Consumer<Row> part) {
             try {
-                part.run();
+                part.accept(this);
             } catch (IllegalArgumentException e) {
-                fault = fault == null
-                        ? "The captured row is malformed: " + e.getMessage()
-                        : fault + ". " + e.getMessage();
+                fault = (fault == null ? "The captured row is malformed: " : fault + ". ") + e.getMessage();
             }
         }
 
         void readId() {
-            String text = new String(required(Role.ID), UTF_8);
-            id = UUID_TEXT.matcher(text).matches()
-                    ? UUID.fromString(text)
-                    : UUID.nameUUIDFromBytes((idPrefix + text).getBytes(UTF_8));
+            if (columns.id != null) {
+                byte[] text = required(columns.id);
+                id = isUuid(text)
+                        ? UUID.fromString(new String(text, ISO_8859_1))
+                        : UUID.nameUUIDFromBytes((idPrefix + new String(text, UTF_8)).getBytes(UTF_8));
+            }
         }
 
-        void readQueue() {
-            String name = new String(required(Role.QUEUE), UTF_8);
-            if (!validQueues.contains(name)) {
-                Limits.checkQueue(name);
-                Limits.checkInLog(name);
-                if (validQueues.size() < MOST_REMEMBERED) {
-                    validQueues.add(name);
+        void readTarget() {
+            if (columns.target != null) {
+                String name = new String(required(columns.target), UTF_8);
+                if (!validTargets.contains(name)) {
+                    Limits.checkQueue(name);
+                    if (validTargets.size() < MOST_REMEMBERED) {
+                        validTargets.add(name);
+                    }
                 }
+                target = name;
             }
-            queue = name;
         }
 
         void readKey() {
-            byte[] value = value(Role.KEY);
-            if (value != null && value.length > 0) {
-                String text = new String(value, UTF_8);
+            String text = text(columns.key);
+            if (text != null && !text.isEmpty()) {
                 Limits.checkKey("key", text);
                 key = text;
             }
         }
 
-        void readType() {
-            byte[] value = value(Role.TYPE);
-            if (value != null) {
-                if (headersOfType.size() > MOST_REMEMBERED) {
-                    headersOfType.clear();
+        void readTenant() {
+            String text = text(columns.tenant);
+            if (text != null && !text.isEmpty()) {
+                Limits.checkTenant(text);
+                tenant = text;
+            }
+        }
+
+        void readHeaders() {
+            var found = new LinkedHashMap<String, String>();
+            String object = text(columns.headerObject);
+            if (object != null) {
+                parseHeaders(object, found);
+            }
+            for (var header : columns.headers.entrySet()) {
+                String value = text(header.getValue());
+                if (value != null) {
+                    found.put(header.getKey(), value);
                 }
-                headers = headersOfType.computeIfAbsent(new String(value, UTF_8), text -> {
-                    Limits.checkHeaders(Map.of("type", text));
-                    return Json.ofHeaders(Map.of("type", text));
+            }
+            if (!found.isEmpty()) {
+                if (encodedHeaders.size() > MOST_REMEMBERED) {
+                    encodedHeaders.clear();
+                }
+                headersJson = encodedHeaders.computeIfAbsent(found, unseen -> {
+                    Limits.checkHeaders(unseen);
+                    return Json.write(unseen);
                 });
+                headers = found;
             }
         }
 
         void readPayload() {
-            byte[] bytes = required(Role.PAYLOAD);
-            payload = bytes;
-            if (payloadType.equals("bytea")) {
-                bytes = HexFormat.of().parseHex(new String(bytes, UTF_8).replaceFirst("^\\\\x", ""));
-                payload = bytes;
+            int position = position(columns.payload);
+            if (values[position] == null) {
+                readNullPayload();
+                return;
             }
-            int oid = shape.types().get(places.getOrDefault(Role.PAYLOAD, -1));
-            String problem = contentType.equals(Message.JSON) && oid != JSON_OID && oid != JSONB_OID
-                    ? Json.problemWith(bytes)
-                    : null;
+            int typeOid = shape.types().get(position);
+            byte[] bytes = decode(values[position], typeOid);
+            payload = bytes;
+            boolean knownJson = typeOid == PgOutput.JSON || typeOid == PgOutput.JSONB;
+            String problem = contentType.equals(Message.JSON) && !knownJson ? Json.problemWith(bytes) : null;
             if (problem != null) {
                 throw new IllegalArgumentException("The payload is not JSON: " + problem
                         + ". If it is something else, give capture a content type");
@@ -209,36 +231,71 @@ final class Mapping {
             Limits.checkBetween("The size of the payload in bytes", bytes.length, 0, Limits.PAYLOAD_BYTES);
         }
 
-        // With no payload to keep, the dead letter keeps the row.
-        Captured captured() {
-            UUID known = id == null ? UUID.randomUUID() : id;
-            if (payload != null) {
-                return new Captured(known, queue, key, headers, type, payload, fault);
+        // A large object also reads as null once it has been unlinked, which must not delete a key in Kafka.
+        private void readNullPayload() {
+            if (!capture.tombstones() || key == null || MappedColumns.isLargeObject(columns.payload)) {
+                throw new IllegalArgumentException("The column " + columns.payload.quoted() + " is null"
+                        + (capture.tombstones() ? "" : ". To send that as a tombstone, set `tombstones`"));
             }
+            payload = new byte[0];
+            addHeader(MessageHeaders.TOMBSTONE, "true");
+        }
+
+        // The stream writes a bytea in hexadecimal. It names a domain by the domain's own oid.
+        private byte[] decode(byte[] value, int typeOid) {
+            if (typeOid == PgOutput.OID) {
+                throw new IllegalArgumentException(
+                        "The payload has become a large object, which only polling can read");
+            }
+            boolean hex = typeOid == PgOutput.BYTEA
+                    || (PgOutput.isUserType(typeOid) && columns.payload.type().equals("bytea"));
+            return hex ? HexFormat.of().parseHex(new String(value, ISO_8859_1), 2, value.length) : value;
+        }
+
+        LogCopy.Row message() {
+            if (fault != null) {
+                addHeader(ReservedHeaders.MALFORMED, Texts.clean(fault, Limits.ERROR_CHARACTERS));
+            }
+            String queue = target == null ? Capturer.MALFORMED_QUEUE : publishes ? null : target;
+            return new LogCopy.Row(
+                    id == null ? UUID.randomUUID() : id,
+                    queue,
+                    queue == null ? target : null,
+                    tenant,
+                    target == null ? null : key,
+                    0,
+                    null,
+                    payload == null ? Message.JSON : type,
+                    headersJson,
+                    payload == null ? asJson() : payload);
+        }
+
+        // With no payload to keep, the dead letter keeps the row.
+        private byte[] asJson() {
             var row = Json.MAPPER.createObjectNode();
             for (int i = 0; i < values.length; i++) {
                 row.put(shape.names().get(i), values[i] == null ? null : new String(values[i], UTF_8));
             }
-            return new Captured(
-                    known, queue, key, headers, Message.JSON, Json.write(row).getBytes(UTF_8), fault);
+            return Json.write(row).getBytes(UTF_8);
         }
 
-        private byte[] required(Role role) {
-            byte[] value = value(role);
+        private void addHeader(String name, String value) {
+            headers = new LinkedHashMap<>(headers);
+            headers.put(name, value);
+            headersJson = Json.write(headers);
+        }
+
+        private byte[] required(Column column) {
+            byte[] value = values[position(column)];
             if (value == null) {
-                throw new IllegalArgumentException(
-                        "The column " + requireNonNull(columns.get(role)).quoted() + " is null");
+                throw new IllegalArgumentException("The column " + column.quoted() + " is null");
             }
             return value;
         }
 
-        private byte @Nullable [] value(Role role) {
-            int place = places.getOrDefault(role, -1);
-            if (place < 0 && columns.containsKey(role)) {
-                throw new IllegalArgumentException(
-                        "The table had no column " + columns.get(role).quoted() + " at the time");
-            }
-            return place < 0 ? null : values[place];
+        private @Nullable String text(@Nullable Column column) {
+            byte[] value = column == null ? null : values[position(column)];
+            return value == null ? null : new String(value, UTF_8);
         }
     }
 }

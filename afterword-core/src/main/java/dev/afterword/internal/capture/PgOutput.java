@@ -15,6 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads version 1 of the {@code pgoutput} protocol, in which a transaction is sent whole once it has committed. */
 final class PgOutput {
+    /** The oids of types. {@code RAW} is no type: it marks a value that a query has read, which needs no decoding. */
+    static final int RAW = 0;
+
+    static final int BYTEA = 17;
+    static final int OID = 26;
+    static final int JSON = 114;
+    static final int JSONB = 3802;
+
+    private static final int FIRST_USER_OID = 16_384;
     private static final Instant POSTGRES_EPOCH = Instant.parse("2000-01-01T00:00:00Z");
 
     private final Map<Integer, Shape> shapes = new HashMap<>();
@@ -24,7 +33,7 @@ final class PgOutput {
         this.listener = listener;
     }
 
-    /** A table's columns at some place in the WAL, with the oids of their types. */
+    /** A table's columns at some position in the WAL, with the oids of their types. */
     record Shape(List<String> names, List<Integer> types) {}
 
     /** What the messages say. */
@@ -36,6 +45,10 @@ final class PgOutput {
 
         /** {@code end} is the position from which the next transaction is read. */
         void commit(long end, Instant at);
+    }
+
+    static boolean isUserType(int oid) {
+        return Integer.compareUnsigned(oid, FIRST_USER_OID) >= 0;
     }
 
     /** Throws rather than pass over a message that it does not understand, which could be a row. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 
-/** The database that has the captured table, and the publication and slot there. */
+/** Connects to the database that has the captured table, and manages the publication and the slot there. */
 final class Source implements AutoCloseable {
     private static final String NO_RIGHT = "42501";
     private static final int LONGEST_NAME = 63;
@@ -38,13 +38,16 @@ final class Source implements AutoCloseable {
             set timezone = 'UTC'; set bytea_output = 'hex'
             """;
     private static final String LOCK = "select pg_try_advisory_lock(hashtext('afterword capture'), hashtext(?))";
+    // Row filters and column lists came with PostgreSQL 15, so their columns are read in a way that 14 allows too.
     private static final String SLOT = """
             select now(), (pg_current_wal_flush_lsn() - '0/0')::bigint,
                 coalesce(confirmed_flush_lsn - '0/0', 0)::bigint, slot_name is not null, wal_status = 'lost', active_pid,
                 (select pubinsert and array[?::oid] = array(
                         select c.oid from pg_publication_tables t
                         join pg_namespace n on nspname = schemaname join pg_class c on relnamespace = n.oid and relname = tablename
-                        where t.pubname = p.pubname)
+                        where t.pubname = p.pubname) and exists (
+                        select from pg_publication_rel r where prpubid = p.oid
+                            and num_nonnulls(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') = 0)
                     from pg_publication p where pubname = name)
             from (values (?::name)) wanted (name) left join pg_replication_slots on slot_name = name
             """;
@@ -80,7 +83,7 @@ final class Source implements AutoCloseable {
      * @param reader the process that reads the slot, or 0
      * @param published whether the publication is of just this table's inserts; null if there is none
      */
-    record Look(
+    record SlotState(
             Instant at,
             long flushed,
             long confirmed,
@@ -107,6 +110,15 @@ final class Source implements AutoCloseable {
         return database;
     }
 
+    /** A connection for ordinary queries. */
+    Connection plain() {
+        return plain;
+    }
+
+    int serverVersion() throws SQLException {
+        return plain.getMetaData().getDatabaseMajorVersion();
+    }
+
     Relation table() throws SQLException {
         return Relation.find(plain, new TableName(capture.table()));
     }
@@ -115,8 +127,11 @@ final class Source implements AutoCloseable {
     Connection replication() throws SQLException {
         List<String> server = server();
         if (!server.get(0).equals("logical")) {
-            throw new AfterwordException("Capture needs wal_level = logical, but it is " + server.get(0)
-                    + ". Run `alter system set wal_level = logical;` and restart PostgreSQL.");
+            throw new AfterwordException(
+                    "Capture needs wal_level = logical, but it is " + server.get(0)
+                            + ". Run `alter system set wal_level = logical;` and restart PostgreSQL. On RDS or Aurora set the"
+                            + " parameter rds.logical_replication to 1, on Cloud SQL the flag cloudsql.logical_decoding to on, and"
+                            + " on Azure the parameter wal_level to logical. Or set `mark`, which polls the table and needs no WAL.");
         }
         var properties = new Properties();
         PGProperty.REPLICATION.set(properties, "database");
@@ -127,7 +142,11 @@ final class Source implements AutoCloseable {
             Sql.run(connection, SETTINGS);
             return connection;
         } catch (SQLException e) {
-            throw withRemedy(e, "alter role " + server.get(1) + " replication");
+            throw withRemedy(
+                    e,
+                    "alter role " + server.get(1) + " replication",
+                    "On RDS or Aurora, grant rds_replication to " + server.get(1)
+                            + ". Elsewhere, have a superuser or the service's administrator");
         }
     }
 
@@ -136,8 +155,8 @@ final class Source implements AutoCloseable {
         return Sql.query(holder, LOCK, row -> row.getBoolean(1), slot).get(0);
     }
 
-    Look look(Relation table) throws SQLException {
-        Sql.Row<Look> look = row -> new Look(
+    SlotState slotState(Relation table) throws SQLException {
+        Sql.Row<SlotState> state = row -> new SlotState(
                 Sql.instant(row, "now"),
                 row.getLong(2),
                 row.getLong(3),
@@ -145,14 +164,14 @@ final class Source implements AutoCloseable {
                 row.getBoolean(5),
                 row.getInt(6),
                 row.getObject(7, Boolean.class));
-        return Sql.query(plain, SLOT, look, table.oid(), slot).get(0);
+        return Sql.query(plain, SLOT, state, table.oid(), slot).get(0);
     }
 
     void publish(Relation table) throws SQLException {
         try {
             Sql.run(plain, publication(table));
         } catch (SQLException e) {
-            throw withRemedy(e, publication(table));
+            throw withRemedy(e, publication(table), "Have the table's owner, with the create right on the database,");
         }
     }
 
@@ -164,7 +183,7 @@ final class Source implements AutoCloseable {
         try {
             Sql.run(plain, query + " limit 0");
         } catch (SQLException e) {
-            throw withRemedy(e, "grant select on " + table.name() + " to " + server().get(1));
+            throw withRemedy(e, "grant select on " + table.name() + " to " + server().get(1), "Have the table's owner");
         }
     }
 
@@ -181,7 +200,7 @@ final class Source implements AutoCloseable {
         try {
             Sql.run(plain, drop);
         } catch (SQLException e) {
-            throw withRemedy(e, drop);
+            throw withRemedy(e, drop, "Have the publication's owner");
         }
         return hadSlot || published;
     }
@@ -204,19 +223,20 @@ final class Source implements AutoCloseable {
         PGProperty.APPLICATION_NAME.set(properties, "afterword capture");
         PGProperty.USER.set(properties, capture.user());
         PGProperty.PASSWORD.set(properties, capture.password());
+        String url = requireNonNull(capture.url());
         // The driver's own error would quote the URL, password included.
-        if (Driver.parseURL(capture.url(), null) == null) {
+        if (Driver.parseURL(url, null) == null) {
             throw new AfterwordException("The URL for the " + capture + " is not a valid JDBC URL");
         }
-        Connection connection = requireNonNull(new Driver().connect(capture.url(), properties));
+        Connection connection = requireNonNull(new Driver().connect(url, properties));
         connections.add(connection);
         return connection;
     }
 
-    private static AfterwordException withRemedy(SQLException e, String statement) {
+    private static AfterwordException withRemedy(SQLException e, String statement, String whoShould) {
         AfterwordException failure = Database.failure(e);
         return NO_RIGHT.equals(e.getSQLState())
-                ? new AfterwordException("Capture lacks a right: " + failure.getMessage() + ". Have a superuser run `"
+                ? new AfterwordException("Capture lacks a right: " + failure.getMessage() + ". " + whoShould + " run `"
                         + statement + ";`")
                 : failure;
     }

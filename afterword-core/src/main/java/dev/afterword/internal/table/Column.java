@@ -80,6 +80,11 @@ public record Column(
         return Stream.concat(labels.stream(), mentioned).distinct().toList();
     }
 
+    /** Those words, for an error. */
+    public String knownWords() {
+        return words().isEmpty() ? "" : " (it knows " + String.join(", ", words()) + ")";
+    }
+
     /** Whether it may hold this word. The server runs the checks, so they may be of any form. */
     public boolean canHold(Connection connection, String word) throws SQLException {
         if (word.length() > length() || (type.equals("enum") && !labels.contains(word))) {

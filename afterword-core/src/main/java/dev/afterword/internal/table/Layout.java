@@ -118,7 +118,7 @@ public record Layout(Relation table, Map<String, Column> columns, Map<String, St
             statuses.put(status, word);
             if (!column.canHold(connection, word)) {
                 faults.add("column " + column.quoted() + " cannot hold the status " + Texts.quote(word)
-                        + (column.words().isEmpty() ? "" : " (it knows " + String.join(", ", column.words()) + ")"));
+                        + column.knownWords());
             }
         }
     }
