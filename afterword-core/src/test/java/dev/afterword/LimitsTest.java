@@ -116,7 +116,8 @@ class LimitsTest {
         cases.put("'q', null", "payload is null");
         cases.put("'q', '{'", "invalid input syntax for type json");
         cases.put("'q', to_json(repeat('x', 8388607))", "limit of 8 MiB");
-        cases.put("'q', '1', priority => null", "priority is null");
+        cases.put("'q', '1', tenant => ''", "tenant must have");
+        cases.put("'q', '1', replace_key => ''", "replace key must have");
         cases.put("'q', '1', key => ''", "1 to 500");
         cases.put("'q', '1', dedupe_key => repeat('k', 501)", "1 to 500");
         cases.put("'q', '1', key => 'k', deliver_at => now()", "cannot go with");

@@ -43,7 +43,8 @@ class PruneTest {
         assertThat(f.db.column("select id from afterword.messages"))
                 .containsExactlyInAnyOrder(dead.get(1), recent, unsealed);
         assertThat(f.db.count("select count(*) from afterword.failure")).isEqualTo(1);
-        assertThat(f.db.count("select count(*) from afterword.cursor")).isEqualTo(1);
+        assertThat(f.db.count("select count(*) from afterword.cursor where version > 0"))
+                .isEqualTo(1);
         assertThat(a.drain()).extracting(Message::id).containsExactly(unsealed);
         assertThatThrownBy(() -> admin.prune(Duration.ofDays(-1), null)).isInstanceOf(IllegalArgumentException.class);
     }

@@ -187,4 +187,22 @@ class StagingTest {
         assertThat(fromFirst).containsExactlyElementsOf(range(0, 100));
         assertThat(fromSecond).containsExactlyElementsOf(range(100, 200));
     }
+
+    @Test
+    void sqlTakesANullPriorityAndPayloadsOfAnyType() {
+        f.db.execute("select afterword.stage('raw', true, priority => null), afterword.stage('raw', 1.50)");
+
+        assertThat(delivered())
+                .extracting(message -> new String(message.payload(), UTF_8))
+                .containsExactly("true", "1.50");
+    }
+
+    /** A disabled kind of plan counts as so dear that a server with a JIT compiler would compile at every call. */
+    @Test
+    void functionsThatSteerThePlannerTurnJitOff() {
+        assertThat(f.db.column("""
+                select proname from pg_proc
+                where pronamespace = 'afterword'::regnamespace and proconfig::text like '%enable%' and 'jit=off' <> all (proconfig)
+                """)).isEmpty();
+    }
 }

@@ -91,7 +91,7 @@ public final class Sql {
             } else if (value instanceof Duration span) {
                 var interval = new PGobject();
                 interval.setType("interval");
-                interval.setValue(span.getSeconds() + " seconds " + span.getNano() / 1000 + " microseconds");
+                interval.setValue(span.toString());
                 statement.setObject(i + 1, interval);
             } else {
                 statement.setObject(i + 1, value);

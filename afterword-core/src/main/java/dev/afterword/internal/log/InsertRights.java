@@ -21,7 +21,7 @@ final class InsertRights {
                 roles as (
                     select r.rolname,
                         has_table_privilege(r.oid, (select oid from relation where relname = 'log'), 'insert')
-                        and has_table_privilege(r.oid, (select oid from relation where relname = 'writer'), 'select')
+                        and has_table_privilege(r.oid, (select oid from relation where relname = 'drawn'), 'select')
                         and has_sequence_privilege(r.oid, (select oid from relation where relname = 'log_seq'), 'select')
                         and has_sequence_privilege(r.oid, (select oid from relation where relname = 'log_seq'), 'update')
                         and has_table_privilege(r.oid, (select oid from relation where relname = 'cursor'), 'select')

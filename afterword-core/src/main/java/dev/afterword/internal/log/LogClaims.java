@@ -36,6 +36,7 @@ final class LogClaims implements Claims {
     private static final String RENEW = """
             begin isolation level read committed;
             set local enable_seqscan = off;
+            set local jit = off;
             set local lock_timeout = '5s';
             update afterword.batch b set ready_at = clock_timestamp() + ?::interval, waiting = true
             from unnest(?::uuid[], ?::uuid[]) as held (id, token)

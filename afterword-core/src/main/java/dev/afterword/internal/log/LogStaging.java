@@ -29,10 +29,9 @@ final class LogStaging {
     private static final int COPY_FROM = 16;
 
     private static final String DUE = "coalesce(?::timestamptz, clock_timestamp() + ?::interval)";
-    // If the sequence was reset, this inserts nothing, and `stage` repairs it.
     private static final String INSERT = """
-            insert into afterword.log (created_at, id, queue, topic, tenant, key, content_type, headers, payload%s)
-            select clock_timestamp(), ?::uuid, ?, ?, ?, ?, ?, ?::json, ?::bytea%s from afterword.writer where may_draw
+            insert into afterword.log (seq, created_at, id, queue, topic, tenant, key, content_type, headers, payload%s)
+            values ((select seq from afterword.drawn), clock_timestamp(), ?::uuid, ?, ?, ?, ?, ?, ?::json, ?::bytea%s)
             """;
     private static final String STAGE = """
             select afterword.stage(?::text, ?::bytea, ?::text, ?::text, ?::integer, %s, ?::jsonb, ?::text, ?::text, ?::text,
@@ -73,9 +72,7 @@ final class LogStaging {
         try {
             if (messages.size() == 1) {
                 Encoded message = messages.get(0);
-                return !needsFunction && rights.mayInsert(tx) && insert(tx, message)
-                        ? List.of(message.id())
-                        : callStage(tx, message);
+                return !needsFunction && rights.mayInsert(tx) ? insert(tx, message) : callStage(tx, message);
             }
             return !needsFunction && messages.size() >= COPY_FROM && rights.mayInsert(tx)
                     ? copy(tx, messages)
@@ -97,7 +94,7 @@ final class LogStaging {
         return failure;
     }
 
-    private boolean insert(Connection tx, Encoded message) throws SQLException {
+    private List<UUID> insert(Connection tx, Encoded message) throws SQLException {
         Draft draft = message.draft();
         boolean scheduled = draft.priority() != 0 || draft.deliverAt() != null || draft.delay() != null;
         try (var statement = tx.prepareStatement(scheduled ? insertScheduled : insert)) {
@@ -114,7 +111,8 @@ final class LogStaging {
                 statement.setString(10, deliverAt(message));
                 statement.setString(11, delay(message));
             }
-            return statement.executeUpdate() > 0;
+            statement.executeUpdate();
+            return List.of(message.id());
         }
     }
 
@@ -195,7 +193,7 @@ final class LogStaging {
 
     private static @Nullable String delay(Encoded message) {
         Duration delay = message.draft().delay();
-        return delay == null ? null : delay.toMillis() + " ms";
+        return delay == null ? null : delay.toString();
     }
 
     private static @Nullable String[] texts(List<Encoded> messages, Text field) {

@@ -46,6 +46,10 @@ alter table afterword.failure add queue text collate "C";
 
 alter table afterword.queue add unreachable_since timestamptz;
 
+-- Every writer reads the newest version of the cursor. For a table of a few rows the planner would choose a scan, and
+-- keep that plan while the table grows. So it always holds a hundred versions before the first, which pruning leaves.
+insert into afterword.cursor select version, 0, null, '0' from generate_series(-99, 0) version;
+
 create table afterword.subscription (
     id bigint generated always as identity primary key,
     queue text collate "C" not null,

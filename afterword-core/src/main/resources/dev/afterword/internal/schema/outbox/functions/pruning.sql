@@ -88,7 +88,7 @@ end $$;
 -- Deletes up to `most` receipts that these queues got before a time, and returns how many messages they named. With
 -- `archived`, it takes only receipts whose messages are all among those numbers.
 create function afterword.expire(queues text[], before timestamptz, most integer, archived bigint[] default null)
-returns bigint language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+returns bigint language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     allowed constant int8multirange := (select range_agg(int8range(seq, seq + 1)) from unnest(archived) seq);
     -- Receipts are often large. Their size hardly matters, unless each message has a key or a carried row to delete.

@@ -111,7 +111,7 @@ declare
 begin
     sealed := 0;
     more := not pg_try_advisory_xact_lock(afterword.lock_id('seal'));
-    select version, high, looked, xmin = written_by::xid as native into previous
+    select version, high, looked, xmin = written_by::xid or high = 0 as native into previous
     from afterword.cursor order by version desc limit 1;
     old_high := coalesce(previous.high, 0);
     new_version := coalesce(previous.version, 0) + 1;

@@ -7,12 +7,6 @@ return encode(set_bit(set_bit(overlay(uuid_send(gen_random_uuid())
     placing substr(int8send((date_part('epoch', clock_timestamp()) * 1000)::bigint), 3) from 1 for 6), 52, 1), 53, 1),
     'hex')::uuid;
 
--- What a writer must do before it draws a number. It takes its transaction id first, because the rule for gaps
--- depends on that. And it checks that the sequence was not reset, because no relay looks below the cursor.
-create view afterword.writer as
-select pg_current_xact_id() is not null and pg_sequence_last_value('afterword.log_seq') >= high as may_draw
-from afterword.sealed_up_to();
-
 -- Moves the sequence past every number in use, as after a reset or an upgrade by logical replication.
 create or replace function afterword.repair_sequence() returns void language plpgsql as $$
 declare
@@ -27,21 +21,41 @@ exception when sqlstate 'AW000' then
     return;
 end $$;
 
--- Comes before a writer draws numbers. Later ones are higher still, so one look at the sequence covers them all.
+-- What a writer must do before it draws numbers. It takes its transaction id first, because the rule for gaps depends
+-- on that. And it makes sure that the sequence was not reset, because no relay looks below the cursor.
 create or replace function afterword.begin_batch() returns void language plpgsql as $$
 begin
-    if (select may_draw from afterword.writer) is not true then
+    perform pg_current_xact_id();
+    if (select pg_sequence_last_value('afterword.log_seq') >= high from afterword.sealed_up_to()) is not true then
         perform afterword.repair_sequence();
     end if;
 end $$;
 
-create function afterword.name_problem(kind text, name text) returns text language sql stable
-return case
-    when name is null then 'The ' || kind || ' is null'
-    when name collate "C" !~ '^(?:[A-Za-z0-9_.:/@{}$+-]|, ?[A-Za-z0-9_])+$' or octet_length(name) > 200
-        then 'The ' || kind || ' ' || to_json(left(name, 80))
+create or replace function afterword.draw_number() returns bigint language plpgsql as $$
+begin
+    perform afterword.begin_batch();
+    return nextval('afterword.log_seq');
+end $$;
+
+-- Draws the number of one message. It is draw_number with the usual case written out, which spares every business
+-- transaction two calls.
+create view afterword.drawn as
+select case
+    when pg_current_xact_id() is not null and pg_sequence_last_value('afterword.log_seq')
+        >= (select high from afterword.cursor order by version desc limit 1) then nextval('afterword.log_seq')
+    else afterword.draw_number() end as seq;
+
+create function afterword.is_name(name text) returns boolean language sql immutable
+return octet_length(name) <= 200 and name collate "C" ~ '^(?:[A-Za-z0-9_.:/@{}$+-]|, ?[A-Za-z0-9_])+$';
+
+create function afterword.name_problem(kind text, name text) returns text language plpgsql stable as $$
+begin
+    return case
+        when name is null then 'The ' || kind || ' is null'
+        when not afterword.is_name(name) then 'The ' || kind || ' ' || to_json(left(name, 80))
             || ' is not valid: use 1 to 200 letters, digits and . _ - : / @ { } $ + ,'
-end;
+    end;
+end $$;
 
 create function afterword.headers_problem(headers jsonb) returns text language plpgsql immutable as $$
 begin
@@ -57,36 +71,59 @@ begin
         end from jsonb_each(headers));
 end $$;
 
--- Why this message cannot be staged, if it cannot.
-create function afterword.message_problem(
-    queue text, topic text, payload bytea, key text, dedupe_key text, priority integer, deliver_at timestamptz,
-    content_type text, headers jsonb, tenant text, replace_key text)
-returns text language sql stable
-return coalesce(
-    case when topic is null then afterword.name_problem('queue name', queue)
-        when queue is null then afterword.name_problem('topic', topic)
-        else 'A message has a queue or a topic, and not both' end,
-    case
-        when payload is null then 'The payload is null'
-        when octet_length(payload) > 8388608 then 'The payload is over the limit of 8 MiB (8388608 bytes)'
-        when content_type is null and convert_from(payload, 'UTF8')::json is null then 'The cast raises its own error'
-        when length(key) not between 1 and 500 then 'The key must have 1 to 500 characters'
+create function afterword.options_problem(
+    key text, dedupe_key text, replace_key text, tenant text, priority integer, deliver_at timestamptz,
+    content_type text, headers jsonb)
+returns text language plpgsql stable as $$
+begin
+    if length(key) not between 1 and 500 then
+        return 'The key must have 1 to 500 characters';
+    elsif length(tenant) not between 1 and 200 then
+        return 'The tenant must have 1 to 200 characters';
+    elsif key is not null and (priority <> 0 or deliver_at is not null) then
+        return 'A key cannot go with a priority or a delay: a key''s messages are sent in staging order';
+    elsif num_nonnulls(dedupe_key, replace_key, deliver_at, content_type, headers) = 0 then
+        return null;
+    end if;
+    return case
         when length(dedupe_key) not between 1 and 500 then 'The dedupe key must have 1 to 500 characters'
         when length(replace_key) not between 1 and 500 then 'The replace key must have 1 to 500 characters'
-        when length(tenant) not between 1 and 200 then 'The tenant must have 1 to 200 characters'
-        when key is not null and (priority <> 0 or deliver_at is not null)
-            then 'A key cannot go with a priority or a delay: a key''s messages are sent in staging order'
         when deliver_at not between now() - interval '101 years' and now() + interval '101 years'
             then 'The delivery time is past the limit of 100 years'
         when content_type !~ '^[!-~]+/[ -~]+$' or length(content_type) > 200
             then 'The content type is not valid: write one such as application/pdf'
         when jsonb_typeof(headers) <> 'object' then 'The headers must be a JSON object of strings'
         when headers is not null then afterword.headers_problem(headers)
-    end);
+    end;
+end $$;
+
+-- Why this message cannot be staged, if it cannot. It is kept small, as it is inlined and set up in every transaction.
+create function afterword.message_problem(
+    queue text, topic text, payload bytea, key text, dedupe_key text, priority integer, deliver_at timestamptz,
+    content_type text, headers jsonb, tenant text, replace_key text)
+returns text language sql stable
+return case
+    when queue is not null and topic is not null then 'A message has a queue or a topic, and not both'
+    when afterword.is_name(coalesce(queue, topic)) is not true
+        then afterword.name_problem(case when topic is null then 'queue name' else 'topic' end, coalesce(queue, topic))
+    when payload is null then 'The payload is null'
+    when octet_length(payload) > 8388608 then 'The payload is over the limit of 8 MiB (8388608 bytes)'
+    when content_type is null and convert_from(payload, 'UTF8')::json is null then 'The cast raises its own error'
+    when coalesce(key, dedupe_key, replace_key, tenant, content_type) is not null or deliver_at is not null
+            or headers is not null
+        then afterword.options_problem(key, dedupe_key, replace_key, tenant, priority, deliver_at, content_type, headers)
+end;
 
 -- What a message's dedupe key and replace key are filed under. No staged queue's name begins like this.
 create function afterword.key_scope(queue text, topic text) returns text language sql immutable
 return coalesce(queue, 'topic ' || topic);
+
+-- A plan made while the table was small must not be a scan.
+create or replace function afterword.holder_of(queue_name text, dedupe_key text) returns uuid
+language plpgsql set enable_seqscan = off set jit = off as $$
+begin
+    return (select id from afterword.dedupe where queue = queue_name and key = dedupe_key);
+end $$;
 
 -- The id that holds this dedupe key: the candidate, unless an earlier message has it.
 create or replace function afterword.reserve(queue_name text, dedupe_key text, candidate uuid) returns uuid
@@ -99,7 +136,7 @@ begin
         insert into afterword.dedupe values (queue_name, dedupe_key, candidate)
         on conflict do nothing returning id into holder;
         if holder is null then
-            select id into holder from afterword.dedupe where queue = queue_name and key = dedupe_key;
+            holder := afterword.holder_of(queue_name, dedupe_key);
         end if;
     end loop;
     return holder;
@@ -111,47 +148,45 @@ create or replace function afterword.stage(
     priority integer default 0, deliver_at timestamptz default null, headers jsonb default null,
     content_type text default null, tenant text default null, replace_key text default null,
     keep_due boolean default false, topic text default null, message_id uuid default null)
-returns uuid language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+returns uuid language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-    candidate uuid := coalesce(message_id, afterword.new_id());
+    id uuid := coalesce(message_id, afterword.new_id());
     bytes bytea;
     problem text;
     holder uuid;
 begin
-    if pg_typeof(payload) = 'bytea'::regtype then
+    case pg_typeof(payload)
+    when 'bytea'::regtype then
         bytes := payload;
         content_type := coalesce(content_type, 'application/octet-stream');
+    when 'boolean'::regtype then
+        bytes := convert_to(payload::text, 'UTF8');
     else
-        -- A cast could be a function of the caller's, which would run with the owner's rights. concat uses the type's
-        -- output function instead, which differs from a cast only for a boolean.
-        bytes := convert_to(case when pg_typeof(payload) = 'boolean'::regtype and payload is not null
-            then concat(payload)::boolean::text when num_nulls(payload) = 0 then concat(payload) end, 'UTF8');
+        -- A cast could be a function of the caller's, which would run with the owner's rights. concat uses none.
+        bytes := convert_to(case when payload is distinct from null then concat(payload) end, 'UTF8');
+    end case;
+    if content_type is not null then
+        content_type := nullif(content_type, 'application/json');
     end if;
-    content_type := nullif(content_type, 'application/json');
     problem := afterword.message_problem(
         queue, topic, bytes, key, dedupe_key, priority, deliver_at, content_type, headers, tenant, replace_key);
     if problem is not null then
         raise invalid_parameter_value using message = problem;
     end if;
     if dedupe_key is not null then
-        holder := afterword.reserve(afterword.key_scope(queue, topic), dedupe_key, candidate);
-        if holder <> candidate then
+        holder := afterword.reserve(afterword.key_scope(queue, topic), dedupe_key, id);
+        if holder <> id then
             return holder;
         end if;
     end if;
-    for repaired in 0..1 loop
-        insert into afterword.log
-        select nextval('afterword.log_seq'), clock_timestamp(), candidate, deliver_at, coalesce(priority, 0), true,
-            queue, key, dedupe_key, content_type, headers, bytes, topic, tenant, replace_key
-        from afterword.writer where may_draw or repaired = 1;
-        exit when found;
-        perform afterword.repair_sequence();
-    end loop;
+    insert into afterword.log values (
+        (select seq from afterword.drawn), clock_timestamp(), id, deliver_at, coalesce(priority, 0), true, queue, key,
+        dedupe_key, content_type, headers, bytes, topic, tenant, replace_key);
     if replace_key is not null then
         perform afterword.replace_earlier(
             afterword.key_scope(queue, topic), replace_key, currval('afterword.log_seq'), keep_due);
     end if;
-    return candidate;
+    return id;
 end $$;
 
 -- Stages one message for every subscriber of a topic. It has the caller's rights, so whoever may stage may publish.

@@ -18,6 +18,20 @@ exception when sqlstate 'AW000' then
     return;
 end $$;
 
+-- Whether a message waits in all its queues. The function is stable, so its statements share one snapshot, and a seal
+-- between them cannot hide the message.
+create function afterword.is_waiting(number bigint, published boolean) returns boolean language plpgsql stable as $$
+declare
+    idle boolean := (select bool_and(token is null and dead_at is null) from afterword.batches_holding(number));
+begin
+    if idle is null then
+        return number > (select high from afterword.sealed_up_to()) or exists (select from afterword.gap where seqs @> number);
+    elsif idle and published then
+        return not exists (select from afterword.receipts_holding(number));
+    end if;
+    return idle;
+end $$;
+
 -- Withdraws a message if it is still waiting in all its queues. Returns when it was due, or null if it is too late.
 create function afterword.withdraw(number bigint) returns timestamptz language plpgsql as $$
 declare
@@ -36,13 +50,10 @@ begin
         return null;
     end if;
 
-    insert into afterword.withdrawal
-    select number from (
-        select bool_and(token is null and dead_at is null) as idle from afterword.batches_holding(number)) batches
-    where coalesce(
-        idle and (message.topic is null or not exists (select from afterword.receipts_holding(number))),
-        number > (select high from afterword.sealed_up_to()) or exists (select from afterword.gap where seqs @> number))
-    on conflict do nothing;
+    if not afterword.is_waiting(number, message.topic is not null) then
+        return null;
+    end if;
+    insert into afterword.withdrawal values (number) on conflict do nothing;
     if not found then
         return null;
     end if;
@@ -59,7 +70,7 @@ end $$;
 
 -- Makes a newly staged message the holder of its replace key, and withdraws the one before it if that still waits.
 create function afterword.replace_earlier(scope text, replace_key text, number bigint, keep_due boolean)
-returns void language plpgsql as $$
+returns void language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     earlier bigint;
     was_due timestamptz;
@@ -78,7 +89,8 @@ end $$;
 
 -- Withdraws the waiting message that has this replace key in a queue or topic. Returns whether there was one.
 create or replace function afterword.cancel(queue text, replace_key text) returns boolean
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 declare
     number bigint;
     in_time boolean := false;
@@ -94,7 +106,8 @@ end $$;
 
 -- Withdraws the message with this id. Returns whether it was still waiting.
 create or replace function afterword.cancel(id uuid) returns boolean
-language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 begin
     return (select count(afterword.withdraw(seq)) > 0 from afterword.retained m where m.id = cancel.id);
 end $$;

@@ -179,7 +179,7 @@ begin
         return exists (select from afterword.subscription where caught_up is not null);
     end if;
     perform pg_advisory_xact_lock(afterword.lock_id('seal'));
-    if (select xmin <> written_by::xid from afterword.cursor order by version desc limit 1) then
+    if (select xmin <> written_by::xid and high > 0 from afterword.cursor order by version desc limit 1) then
         return true; -- The database was restored, which seal deals with first.
     end if;
     perform afterword.lock_lanes();
