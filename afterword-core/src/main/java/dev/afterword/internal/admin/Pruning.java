@@ -72,8 +72,7 @@ final class Pruning {
         record(routes, route -> longer(retention, relays.retention(route)), true);
         RetentionRecords records = RetentionRecords.read(context);
         // The rows of a user's table may be another program's, so there a relay keeps to its own queues.
-        boolean inLog = context.store().table() == null;
-        boolean adopts = unservedToo && inLog;
+        boolean adopts = unservedToo && context.store().table() == null;
         Optional<Duration> byDefault = adopts ? retentionOfUnrecorded() : Optional.empty();
         Instant now = context.now();
 
@@ -81,18 +80,13 @@ final class Pruning {
         for (String queue : cleanup.queuesSettledBefore(adopts ? now : now.minus(retention))) {
             boolean own = RoutePatterns.routeOf(queue, routes).isPresent();
             boolean archives = own && archiver != null;
-            Optional<Duration> age = Optional.empty();
-            if (inLog && queue.equals(NO_QUEUE) && (own || adopts)) {
-                age = Optional.of(longer(retention, relays.longestRetention().orElse(retention)));
-            } else if (own) {
-                age = Optional.of(longer(retention, relays.retention(queue)));
-            } else if (adopts && !relays.serves(queue)) {
-                age = records.retention(queue).or(() -> byDefault);
-            }
-            if (age.isPresent() && (archives || !records.isArchived(queue))) {
-                queuesByRule
-                        .computeIfAbsent(new Rule(age.get(), archives), rule -> new ArrayList<>())
-                        .add(queue);
+            if ((own || adopts) && (archives || !records.isArchived(queue))) {
+                Optional<Duration> age = own || queue.equals(NO_QUEUE)
+                        ? Optional.of(longer(retention, wantedByLiveRelays(queue, relays)))
+                        : records.retention(queue).or(() -> byDefault).filter(recorded -> !relays.serves(queue));
+                age.ifPresent(found -> queuesByRule
+                        .computeIfAbsent(new Rule(found, archives), rule -> new ArrayList<>())
+                        .add(queue));
             }
         }
         // Archived queues come last, so that an archiver that keeps failing holds up nothing else.
@@ -158,6 +152,14 @@ final class Pruning {
     private Optional<Duration> retentionOfUnrecorded() {
         return Optional.ofNullable(context.store().defaultRetention())
                 .filter(age -> RetentionRecords.keptFor(context).compareTo(age) >= 0);
+    }
+
+    /** A message with no subscriber is kept for any relay that may yet subscribe to it. */
+    private static Duration wantedByLiveRelays(String queue, LiveRelays relays) {
+        Duration ofQueue = relays.retention(queue);
+        return queue.equals(NO_QUEUE)
+                ? longer(ofQueue, relays.longestRetention().orElse(ofQueue))
+                : ofQueue;
     }
 
     private static Duration longer(Duration one, Duration other) {
