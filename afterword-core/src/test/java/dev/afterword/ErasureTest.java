@@ -161,6 +161,14 @@ class ErasureTest {
     }
 
     @Test
+    void sqlRefusesMoreThanRelaysShouldWaitFor() {
+        f.stage(10_001, NUMBERS::message);
+
+        assertThatThrownBy(() -> f.db.execute("select afterword.erase(queue => 'numbers')"))
+                .hasMessageContainingAll("10001 messages match", "afterword erase");
+    }
+
+    @Test
     void refusesToEraseWithNoCondition() {
         assertThatThrownBy(() -> Erasure.ofIds(List.of())).hasMessageContaining("Say what to erase");
         assertThatThrownBy(() -> f.db.execute("select afterword.erase()")).hasMessageContaining("Say what to erase");

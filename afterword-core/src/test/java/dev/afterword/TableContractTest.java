@@ -69,6 +69,11 @@ class TableContractTest extends StoreContract {
         awaitCount("completed", 2);
         assertThat(admin.status().relaysKnown()).isFalse();
         assertThatThrownBy(() -> admin.pause("numbers")).hasMessageContaining("migrate");
+        assertThatThrownBy(() -> outbox.relay()
+                        .route(OutboxQueue.raw("*"), message -> {})
+                        .archiver(batch -> {})
+                        .start())
+                .hasMessageContainingAll("archiver", "migrate");
         assertThat(db.count("select count(*) from pg_class")).isEqualTo(relations);
         assertThat(store().defaultRetention()).isNull();
     }
