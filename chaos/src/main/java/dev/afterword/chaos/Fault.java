@@ -5,6 +5,7 @@ import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,7 +26,7 @@ enum Fault {
     STATEMENT_TIMEOUT;
 
     /** Longer than the operator keeps messages, so that pruning meets the open transaction. */
-    private static final int LONG_MILLIS = 3000;
+    private static final Duration LONG = Duration.ofSeconds(3);
 
     /** What faults happen to. The writer is theirs alone. */
     record Targets(StoreKind store, Servers servers, Relays relays, Receiver receiver, Writer writer) {}
@@ -66,14 +67,14 @@ enum Fault {
                 Thread.sleep(500 + random.nextInt(1000));
                 servers.rebuildStandby();
             }
-            case LONG_WRITER -> Retries.untilDone(() -> targets.writer().write(LONG_MILLIS, false));
+            case LONG_WRITER -> Retries.untilDone(() -> targets.writer().write(LONG.toMillis(), false));
             case OLD_SNAPSHOT -> {
                 // As a backup does, it also holds a lock on each table that it has read.
                 try (Connection backup = servers.connect()) {
                     TestDatabase.execute(backup, "begin isolation level repeatable read");
                     TestDatabase.execute(
                             backup, "select count(*) from " + targets.store().messages());
-                    Thread.sleep(LONG_MILLIS);
+                    Thread.sleep(LONG.toMillis());
                 }
             }
             case POOL_EXHAUSTED -> {
@@ -85,7 +86,7 @@ enum Fault {
                     TestDatabase.execute(admin, "set statement_timeout = 0");
                     TestDatabase.execute(admin, "alter system set statement_timeout = '10ms'");
                     TestDatabase.execute(admin, "select pg_reload_conf()");
-                    Thread.sleep(LONG_MILLIS);
+                    Thread.sleep(LONG.toMillis());
                     TestDatabase.execute(admin, "alter system reset statement_timeout");
                     TestDatabase.execute(admin, "select pg_reload_conf()");
                 }

@@ -38,7 +38,7 @@ final class Writer {
     }
 
     /** One transaction, which stays open for this many milliseconds after it has staged. */
-    void write(int pause, boolean rollBack) throws SQLException, InterruptedException {
+    void write(long pause, boolean rollBack) throws SQLException, InterruptedException {
         List<Draft> drafts = IntStream.rangeClosed(0, random.nextInt(MOST_IN_A_TRANSACTION))
                 .mapToObj(n -> draft())
                 .toList();
