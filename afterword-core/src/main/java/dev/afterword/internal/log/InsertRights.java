@@ -21,11 +21,11 @@ final class InsertRights {
                 roles as (
                     select r.rolname,
                         has_table_privilege(r.oid, (select oid from relation where relname = 'log'), 'insert')
-                        and has_table_privilege(r.oid, (select oid from relation where relname = 'drawn'), 'select')
                         and has_sequence_privilege(r.oid, (select oid from relation where relname = 'log_seq'), 'select')
                         and has_sequence_privilege(r.oid, (select oid from relation where relname = 'log_seq'), 'update')
                         and has_table_privilege(r.oid, (select oid from relation where relname = 'cursor'), 'select')
-                        and has_table_privilege(r.oid, (select oid from relation where relname = 'retained'), 'select')
+                        and has_table_privilege(r.oid, (select oid from relation where relname = 'log'), 'select')
+                        and has_table_privilege(r.oid, (select oid from relation where relname = 'log_carried'), 'select')
                         as may_insert,
                         exists (select from pg_proc p join own on pronamespace = own.oid
                             where proname = 'stage' and has_function_privilege(r.oid, p.oid, 'execute')) as may_stage

@@ -31,7 +31,8 @@ final class LogStaging {
     private static final String DUE = "coalesce(?::timestamptz, clock_timestamp() + ?::interval)";
     private static final String INSERT = """
             insert into afterword.log (seq, created_at, id, queue, topic, tenant, key, content_type, headers, payload%s)
-            values ((select seq from afterword.drawn), clock_timestamp(), ?::uuid, ?, ?, ?, ?, ?, ?::json, ?::bytea%s)
+            values (afterword.draw_above((select high from afterword.cursor order by version desc limit 1)),
+                clock_timestamp(), ?::uuid, ?, ?, ?, ?, ?, ?::json, ?::bytea%s)
             """;
     private static final String STAGE = """
             select afterword.stage(?::text, ?::bytea, ?::text, ?::text, ?::integer, %s, ?::jsonb, ?::text, ?::text, ?::text,

@@ -173,6 +173,24 @@ begin
     end if;
 end $$;
 
+-- Scattered numbers take room, and each split of a batch rewrites them, so large scattered groups are cut up.
+create function afterword.is_unwieldy(g afterword.message_group) returns boolean language sql immutable
+return (g).size > 1024 and (g).size <> upper((g).seqs) - lower((g).seqs);
+
+create function afterword.cut_groups(groups afterword.message_group[]) returns afterword.message_group[]
+language plpgsql stable as $$
+begin
+    return array(
+        select row(queue, topic, tenant, priority, key_partition, delay_class, part.seqs, part.size, largest,
+            case when lower(part.seqs) = lower(g.seqs) then due_at else afterword.due_of(part.seqs, due_at) end,
+            mixed)::afterword.message_group
+        from unnest(groups) g, lateral (
+            select g.seqs, g.size where not afterword.is_unwieldy(g)
+            union all
+            select range_agg(run), sum(upper(run) - lower(run))::integer from unnest(g.seqs) with ordinality runs (run, n)
+            where afterword.is_unwieldy(g) group by (n - 1) / 512) part);
+end $$;
+
 -- Stores groups as batches. Those with keys join their lanes at `lane_position`. Lag counts from `not_before` at the
 -- earliest, which suits messages that reach a queue long after they were staged.
 create function afterword.add_batches(
@@ -180,35 +198,34 @@ create function afterword.add_batches(
     not_before timestamptz default null, are_replayed boolean default false)
 returns void language plpgsql as $$
 declare
-    keyed boolean;
-    all_known boolean;
+    g afterword.message_group;
+    keyed boolean := false;
+    unwieldy boolean := false;
 begin
-    select bool_or(key_partition is not null),
-        bool_and(exists (select from afterword.queue q where q.name = g.queue and (q.ordered or g.key_partition is null)))
-    into keyed, all_known from unnest(groups) g;
+    -- Setting a statement up costs more than running it on a few messages, so what is seldom needed stands apart.
+    foreach g in array coalesce(groups, '{}') loop
+        keyed := keyed or g.key_partition is not null;
+        unwieldy := unwieldy or afterword.is_unwieldy(g);
+    end loop;
     if keyed then
         perform afterword.lock_lanes();
     end if;
-    if not all_known then
+    if unwieldy then
+        groups := afterword.cut_groups(groups);
+    end if;
+    if exists (select from unnest(groups) added where not exists (
+            select from afterword.queue where name = added.queue and (ordered or added.key_partition is null))) then
         insert into afterword.queue (name, ordered)
         select queue, bool_or(key_partition is not null) from unnest(groups) group by queue order by queue
         on conflict (name) do update set ordered = true where excluded.ordered and not queue.ordered;
     end if;
     insert into afterword.batch (
         id, queue, priority, seqs, size, largest, due_at, ready_at, waiting, mixed, replayed, key_partition, key, position)
-    select afterword.new_id(), queue, priority, part.seqs, part.size, largest,
-        greatest(not_before, case when lower(part.seqs) = lower(g.seqs) then due_at
-            else afterword.due_of(part.seqs, due_at) end),
+    select afterword.new_id(), queue, priority, seqs, size, largest, greatest(not_before, due_at),
         case when delay_class > 0 then due_at when key_partition is null then statement_timestamp() end,
         delay_class > 0, mixed, are_replayed, key_partition,
         case when key_partition is not null then '' end, case when key_partition is not null then lane_position end
-    from unnest(groups) g, lateral (
-        select g.seqs, g.size where g.size <= 1024 or g.size = upper(g.seqs) - lower(g.seqs)
-        union all
-        -- Scattered numbers take room, and each split rewrites them, so such batches are kept small.
-        select range_agg(run), sum(upper(run) - lower(run))::integer from unnest(g.seqs) with ordinality runs (run, n)
-        where not (g.size <= 1024 or g.size = upper(g.seqs) - lower(g.seqs))
-        group by (n - 1) / 512) part;
+    from unnest(groups);
     if keyed then
         perform afterword.advance_lane(queue, key_partition, '', lanes_from, statement_timestamp())
         from (select distinct queue, key_partition from unnest(groups) where key_partition is not null) lanes

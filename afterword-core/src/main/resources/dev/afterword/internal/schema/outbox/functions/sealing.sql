@@ -38,23 +38,25 @@ create function afterword.find_new_rows(
     out more boolean)
 language plpgsql stable as $$
 declare
-    gaps int8multirange;
+    gaps int8multirange := '{}';
     first bigint := high + 1;
     drawn bigint := pg_sequence_last_value('afterword.log_seq');
     wanted int8multirange;
 begin
     look := pg_current_snapshot();
-    -- A gap can have filled only if a transaction below its horizon has ended since the last look.
-    select least_horizon, coalesce(probed.seqs, '{}'), probed.changed into probed_from, gaps, gaps_changed
-    from coalesce(least(pg_snapshot_xmax(looked), (
-        select xid from pg_snapshot_xip(looked) xid
-        where pg_visible_in_snapshot(xid, look) order by xid limit 1)), '0') least_horizon, lateral (
-        select range_agg(seqs) as seqs, count(*) >= 100 or bool_or(horizon <= pg_snapshot_xmin(look)) is true as changed
-        from afterword.gap where horizon >= least_horizon) probed;
-    if upper(gaps) - lower(gaps) > most then
-        select late.seq into gaps_read_to from unnest(gaps) run, lateral (
-            select seq from afterword.retained where seq >= lower(run) and seq < upper(run) order by seq) late
-        offset most limit 1;
+    gaps_changed := false;
+    probed_from := coalesce(pg_snapshot_xmin(looked), '0');
+    if exists (select from afterword.gap where horizon >= probed_from) then
+        -- A gap can have filled only if a transaction below its horizon has ended since the last look.
+        probed_from := coalesce(least(pg_snapshot_xmax(looked), (
+            select xid from pg_snapshot_xip(looked) xid where pg_visible_in_snapshot(xid, look) order by xid limit 1)), '0');
+        select coalesce(range_agg(seqs), '{}'), count(*) >= 100 or bool_or(horizon <= pg_snapshot_xmin(look)) is true
+        into gaps, gaps_changed from afterword.gap where horizon >= probed_from;
+        if upper(gaps) - lower(gaps) > most then
+            select late.seq into gaps_read_to from unnest(gaps) run, lateral (
+                select seq from afterword.retained where seq >= lower(run) and seq < upper(run) order by seq) late
+            offset most limit 1;
+        end if;
     end if;
 
     if gaps_read_to is not null then
@@ -64,7 +66,7 @@ begin
         if drawn > high + most then
             first := (select min(seq) from afterword.retained where seq > high);
         end if;
-        wanted := case when first is null then gaps else gaps + afterword.numbers(first, first + most) end;
+        wanted := case when first is null or drawn = high then gaps else gaps + afterword.numbers(first, first + most) end;
         more := coalesce(drawn >= first + most, false);
     end if;
     groups := afterword.group_rows(wanted);
@@ -106,8 +108,9 @@ declare
     new_version bigint;
     news record;
     groups afterword.message_group[];
-    published boolean;
-    found_late boolean;
+    g afterword.message_group;
+    published boolean := false;
+    found_late boolean := false;
 begin
     sealed := 0;
     more := not pg_try_advisory_xact_lock(afterword.lock_id('seal'));
@@ -144,12 +147,15 @@ begin
         when pg_current_wal_flush_lsn() >= pg_current_wal_insert_lsn() then 'off'
         else 'on' end, true);
 
-    select coalesce(sum(size), 0), greatest(old_high, max(upper(seqs)) - 1), bool_or(topic is not null),
-        bool_or(lower(seqs) <= old_high)
-    into sealed, seal.high, published, found_late from unnest(groups);
+    foreach g in array groups loop
+        sealed := sealed + g.size;
+        seal.high := greatest(seal.high, upper(g.seqs) - 1);
+        published := published or g.queue is null;
+        found_late := found_late or lower(g.seqs) <= old_high;
+    end loop;
     if news.gaps_changed or found_late or sealed <> seal.high - old_high then
         perform afterword.store_gaps(
-            (select coalesce(range_agg(run), '{}') from unnest(groups) g, unnest(g.seqs) run),
+            (select coalesce(range_agg(run), '{}') from unnest(groups) found, unnest(found.seqs) run),
             afterword.numbers(old_high + 1, seal.high + 1), news.probed_from, news.gaps_read_to,
             pg_snapshot_xmin(news.look));
     end if;

@@ -1,5 +1,6 @@
 -- Staging appends a row to the log, in the caller's transaction. Java inserts the row itself where its role may, and
--- keeps the same rules: see LogStaging.
+-- keeps the same rules: see LogStaging. Nothing here may read a view, because an upgrade locks the views before the
+-- log, and would wait for ever on writers that lock them the other way round.
 
 -- A UUIDv7: the time in milliseconds over the first 48 bits of a random UUID, and version 4 turned into 7.
 create or replace function afterword.new_id() returns uuid language sql volatile
@@ -13,7 +14,8 @@ declare
     used bigint;
 begin
     perform pg_advisory_xact_lock(afterword.lock_id('sequence'));
-    select greatest(high, (select max(seq) from afterword.retained)) into used from afterword.sealed_up_to();
+    select greatest(high, (select max(seq) from afterword.log), (select max(seq) from afterword.log_carried))
+    into used from afterword.sealed_up_to();
     perform setval('afterword.log_seq', used) from afterword.log_seq where last_value - (not is_called)::integer < used;
     -- Rolling this block back lets the lock go at once, and does not undo setval.
     raise sqlstate 'AW000';
@@ -37,13 +39,11 @@ begin
     return nextval('afterword.log_seq');
 end $$;
 
--- Draws the number of one message. It is draw_number with the usual case written out, which spares every business
--- transaction two calls.
-create view afterword.drawn as
-select case
-    when pg_current_xact_id() is not null and pg_sequence_last_value('afterword.log_seq')
-        >= (select high from afterword.cursor order by version desc limit 1) then nextval('afterword.log_seq')
-    else afterword.draw_number() end as seq;
+-- Draws the number of one message, given the cursor. It is draw_number with the usual case written out, which spares
+-- every business transaction two calls. The cursor is an argument because a function with a subquery is not inlined.
+create or replace function afterword.draw_above(high bigint) returns bigint language sql
+return case when pg_current_xact_id() is not null and pg_sequence_last_value('afterword.log_seq') >= high
+    then nextval('afterword.log_seq') else afterword.draw_number() end;
 
 create function afterword.is_name(name text) returns boolean language sql immutable
 return octet_length(name) <= 200 and name collate "C" ~ '^(?:[A-Za-z0-9_.:/@{}$+-]|, ?[A-Za-z0-9_])+$';
@@ -180,8 +180,9 @@ begin
         end if;
     end if;
     insert into afterword.log values (
-        (select seq from afterword.drawn), clock_timestamp(), id, deliver_at, coalesce(priority, 0), true, queue, key,
-        dedupe_key, content_type, headers, bytes, topic, tenant, replace_key);
+        afterword.draw_above((select high from afterword.cursor order by version desc limit 1)), clock_timestamp(), id,
+        deliver_at, coalesce(priority, 0), true, queue, key, dedupe_key, content_type, headers, bytes, topic, tenant,
+        replace_key);
     if replace_key is not null then
         perform afterword.replace_earlier(
             afterword.key_scope(queue, topic), replace_key, currval('afterword.log_seq'), keep_due);
