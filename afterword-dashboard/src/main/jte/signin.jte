@@ -15,7 +15,7 @@
         @endif
         <input type="hidden" name="next" value="${next}">
         <label>Token <input type="password" name="token" required autofocus autocomplete="current-password"></label>
-        <label>Your name, for the record of what you do <input name="name" required maxlength="60" autocomplete="username"></label>
+        <label>Your name, for the audit log <input name="name" required maxlength="60" autocomplete="username"></label>
         <button class="primary">Sign in</button>
         <p class="muted">The token is the <code>http.token</code> setting. If none is set, one is printed at the start.</p>
     </form>

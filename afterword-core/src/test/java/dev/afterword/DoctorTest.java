@@ -73,14 +73,14 @@ class DoctorTest {
     }
 
     @Test
-    void missingRightsWithGrantsThatMendThem() {
+    void missingRightsWithGrantsThatFixThem() {
         String role = "relay_" + f.db.name();
         f.db.execute("create role " + role + " login");
         Outbox limited = Outbox.on(f.db.pool(config -> config.setConnectionInitSql("set role " + role)));
         assertFinds(limited.admin(), "rights", Level.PROBLEM, "permission denied", "grant usage");
         f.db.execute("grant usage on schema afterword to %1$s; grant select on all tables in schema afterword to %1$s"
                 .formatted(role));
-        assertFinds(limited.admin(), "rights", Level.PROBLEM, "parcel", "to " + role);
+        assertFinds(limited.admin(), "rights", Level.PROBLEM, "batch", "to " + role);
 
         f.db.execute(worst(limited.admin(), "rights").remedy().replace("As the owner, run: ", ""));
 

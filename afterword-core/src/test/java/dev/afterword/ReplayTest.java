@@ -326,8 +326,11 @@ class ReplayTest {
                     """))
                     .hasSize((int) (ids.size() - pruned))
                     .isEqualTo(f.db.column("select seq from afterword.log order by 1"));
-            Status.QueueStatus status = a.numbers();
-            assertThat(status.backlog() + status.held()).isEqualTo(f.count("pending"));
+            Status status = admin.status();
+            assertThat(status.queues().stream()
+                            .mapToLong(queue -> queue.backlog() + queue.held())
+                            .sum())
+                    .isEqualTo(f.count("pending"));
             assertThat(status.dead()).isEqualTo(f.count("failed"));
         }
         admin.replay(DEAD, Replay.DEFAULT);

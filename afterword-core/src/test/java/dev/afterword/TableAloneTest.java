@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.AlertLog;
+import dev.afterword.admin.Selection;
 import dev.afterword.testsupport.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
@@ -66,5 +67,27 @@ class TableAloneTest {
         assertThat(admin.hasten(null)).isEqualTo(1);
 
         assertThat(relay.drain().delivered()).isEqualTo(1);
+    }
+
+    @Test
+    void aQueueWhoseRowsWereDeliveredLongAgoStaysInTheStatus() {
+        t.db.execute("insert into outbox_jobs (id, queue, payload, status, dispatched_at)"
+                + " values (gen_random_uuid(), 'quiet', '1', 'completed', now() - interval '1 day')");
+
+        assertThat(admin.status().queue("quiet").orElseThrow().sentLastMinute()).isZero();
+    }
+
+    @Test
+    void nodesErrorsAreToldApartAndEachCauseShowsItsLatest() {
+        t.db.execute("""
+                insert into outbox_jobs (id, queue, payload, status, failed_at, error_message)
+                select gen_random_uuid(), 'q', '1', 'failed', now() - age * interval '1 minute', error from (values
+                    (3, 'Error: timeout: after 1 s'), (1, 'Error: timeout: after 2 s'), (2, 'Error: timeout: after 3 s'),
+                    (1, 'Error: no such user')) given (age, error)""");
+
+        assertThat(admin.causes(Selection.deadLetters()))
+                .extracting(cause -> cause.cause() + " / " + cause.example())
+                .containsExactly(
+                        "Error: timeout / Error: timeout: after 2 s", "Error: no such user / Error: no such user");
     }
 }

@@ -82,6 +82,10 @@ class WhyNotDeliveredTest {
         a.answering(new Outcome.Gone("HTTP 410", 410), Fixture.QUICK_RETRY);
         await().untilAsserted(
                         () -> assertThat(a.why(id)).containsPattern("was paused at .* by its receiver: HTTP 410"));
+        assertThat(a.admin().actions(9))
+                .singleElement()
+                .matches(action ->
+                        action.action().equals("pause") && action.operator().contains("410"));
     }
 
     @Test

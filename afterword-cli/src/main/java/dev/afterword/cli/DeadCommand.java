@@ -92,10 +92,11 @@ final class DeadCommand extends DatabaseCommand {
             terminal.line("No dead letters.");
             return;
         }
-        var table = new Table("ID", "QUEUE", "DIED", "ATTEMPTS", "HOLDS", "STATUS", "ERROR");
+        var table = new Table("ID", "QUEUE", "TENANT", "DIED", "ATTEMPTS", "HOLDS", "STATUS", "ERROR");
         letters.forEach(dead -> table.row(
                 dead.id(),
                 dead.queue(),
+                dead.tenant(),
                 dead.finishedAt(),
                 dead.attempts(),
                 dead.holds(),

@@ -66,7 +66,11 @@ final class SearchCommand extends DatabaseCommand {
         if (limit < 1) {
             throw new IllegalArgumentException("--limit must be at least 1");
         }
-        var search = new Search(text, queue, tenant, state, since);
+        Search search = Search.forText(text)
+                .inQueue(queue)
+                .ofTenant(tenant)
+                .inState(state)
+                .since(since);
         Admin admin = session.admin();
         Stream<Search.Page> pages = Stream.iterate(
                 read(admin, search, after),

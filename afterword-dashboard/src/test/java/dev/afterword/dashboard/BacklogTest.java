@@ -66,7 +66,7 @@ class BacklogTest {
                         "[[",
                         "/dead",
                         "too large",
-                        "/confirm?deed=replay&all=1",
+                        "/confirm?change=replay&all=1",
                         "150 dead letters",
                         "/messages?q=large",
                         "The newest 100",

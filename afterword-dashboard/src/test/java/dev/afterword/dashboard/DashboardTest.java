@@ -142,6 +142,8 @@ class DashboardTest {
         assertThat(script(dashboard, "/dead?queue=e-mail+%26+co", null).body()).contains(id.toString(), "bounced");
         assertThat(script(dashboard, "/messages/" + id, null).body()).contains("became a dead letter");
         assertThat(script(dashboard, "/activity", null).body()).contains("afterword migrate");
+        assertThat(script(dashboard, "/confirm?change=discard&all=1", null).body())
+                .contains("deletes their rows");
         script(dashboard, "/apply", "change=replay&row=%20" + id);
         await().until(() -> shop.db.count("select count(*) from outbox_jobs where status = 'pending'") == 1);
     }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.afterword.Outcome;
+import dev.afterword.Relay;
 import dev.afterword.destination.Destination;
 import dev.afterword.testsupport.TcpProxy;
+import dev.afterword.testsupport.TestDatabase;
+import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -79,5 +82,35 @@ class OverviewTest extends WithBrowser {
         new Actions(browser.driver).release().perform();
 
         browser.sees("Paused q001.");
+    }
+
+    @Test
+    void workThatARelayKeepsFailingAtIsShownOnThePageAndInReadiness() throws Exception {
+        shop.db.execute(
+                "create function refuse() returns trigger language plpgsql as $$ begin raise 'no entry'; end $$;"
+                        + " create trigger refuse before insert on afterword.receipt for each row execute function refuse()");
+        shop.stage(1, i -> Shop.queue("prints").message("ticket"));
+        Relay relay =
+                shop.outbox.relay().route(Shop.queue("prints"), message -> {}).start();
+        shop.db.closing(relay);
+        dashboard = shop.start(Dashboard.builder(shop.admin).health(relay::health));
+        signIn();
+
+        browser.sees("has made no progress", "no entry");
+        assertThat(Shop.ask(dashboard, "/health/ready", null).body()).contains("down", "no entry");
+        shop.db.execute("drop function refuse cascade");
+    }
+
+    @Test
+    void aLockedTableIsNamedInPlaceOfOldFigures() throws Exception {
+        quietQueues(1);
+        signIn();
+        Connection holder = shop.db.begin();
+        TestDatabase.execute(holder, "lock afterword.batch");
+
+        browser.sees("out of date", "has locked afterword.batch");
+
+        holder.rollback();
+        await().until(() -> !browser.find("#stale").isDisplayed());
     }
 }

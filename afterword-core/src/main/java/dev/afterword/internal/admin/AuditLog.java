@@ -75,7 +75,7 @@ public record AuditLog(AdminContext context, String operator) {
     }
 
     List<Action> list(long before, int limit) {
-        context.requireSchema("The record of replays and discards");
+        context.requireSchema("The audit log");
         return context.database()
                 .query(
                         LIST,

@@ -25,7 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Checks an installation. A check that cannot run is a finding, and the others still do. */
+/** Checks an installation, and says how to fix what it finds. A check that fails is itself a finding, and stops no other. */
 record Doctor(AdminContext context, Destinations destinations, Supplier<Duration> inboxMemory) {
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(20);
     private static final int PROBES_AT_ONCE = 32;

@@ -31,10 +31,7 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
     private static final String LOWER_CASE_UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
     Admin.Result replay(Selection asked, Replay how, Duration inboxMemory) {
-        if (asked.kind() == Kind.WAITING || (asked.kind() == Kind.FAILED_JOBS && how.asNew())) {
-            throw new IllegalArgumentException(
-                    "A " + asked.kind().noun() + " cannot be replayed" + (how.asNew() ? " as new" : ""));
-        }
+        checkReplayable(asked.kind(), how);
         Instant now = context.now();
         Selection selection = endingBy(asked, now);
         StoreAdmin.Tally tally = count(selection, now.minus(inboxMemory));
@@ -65,6 +62,13 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
             return new Admin.Result(
                     messages, jobCount, old, runner.copies(), reasons(unmatched, asked, jobs), runner.stopped());
         });
+    }
+
+    private static void checkReplayable(Kind kind, Replay how) {
+        if (kind == Kind.WAITING || (kind == Kind.FAILED_JOBS && how.asNew())) {
+            throw new IllegalArgumentException(
+                    "A " + kind.noun() + " cannot be replayed" + (how.asNew() ? " as new" : ""));
+        }
     }
 
     Admin.Result discard(Selection asked, boolean dryRun, LongConsumer progress) {

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Lag and throughput over the last day: in the database or, without Afterword's schema, in this process. */
+/** Keeps a day of lag and throughput for the charts: in the database or, without Afterword's schema, in this process. */
 final class Samples {
     private static final Duration KEPT = Duration.ofDays(1);
     private static final long STEP_SECONDS = 10;

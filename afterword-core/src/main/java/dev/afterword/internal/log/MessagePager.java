@@ -45,8 +45,10 @@ final class MessagePager {
                     select * from afterword.batch where ready_at is not null and not waiting and key_partition is null
                     union all
                     select * from afterword.batch where key_partition is not null and dead_at is null) b
-                where token is null and :filter)
-            select now() as at, min(lower(run)) as first, queue, afterword.rows_matching(range_agg(run), ?, ?, ?) as seqs
+                where token is null and :filter),
+            withdrawn as materialized (select afterword.to_set(array(select seq from afterword.withdrawal)) as seqs)
+            select now() as at, min(lower(run)) as first, queue,
+                afterword.rows_matching(range_agg(run) - (select seqs from withdrawn), ?, ?, ?) as seqs
             from waiting, unnest(seqs) run group by queue, afterword.block_start(lower(run)) order by 2, 3
             """;
     private static final String NAMED =

@@ -33,12 +33,11 @@ final class Messages {
             request.redirect("/messages/" + id(text));
             return;
         }
-        var search = new Search(
-                text,
-                request.typed("queue"),
-                request.typed("tenant"),
-                state(request.field("state")),
-                request.time("since"));
+        Search search = Search.forText(text)
+                .inQueue(request.typed("queue"))
+                .ofTenant(request.typed("tenant"))
+                .inState(state(request.field("state")))
+                .since(request.time("since"));
         request.render(
                 "search",
                 Map.of("search", search, "page", request.admin().search(search, request.field("after"), PAGE)));

@@ -46,7 +46,7 @@ record QueueList(
                 .filter(queue -> passes(queue.name(), filter))
                 .sorted(order(sort))
                 .toList();
-        long lastPage = Math.max(0, all.size() - 1) / PAGE + 1;
+        int lastPage = Math.max(0, all.size() - 1) / PAGE + 1;
         int page = (int) Math.max(1, Math.min(lastPage, request.number("page", 1, Integer.MAX_VALUE)));
         return new QueueList(
                 all.subList((page - 1) * PAGE, Math.min(all.size(), page * PAGE)), all.size(), page, filter, sort);

@@ -5,7 +5,8 @@
 // Normally each [data-region] is replaced whole. But while the operator presses a button, selects text or points into
 // a [data-steady] list, nothing may move or vanish: then only each [data-figure] is updated, at the height that it has.
 (() => {
-    const TIMEOUT = 8000;
+    // Longer than the server waits for a silent Redis, so that its own account of that gets through.
+    const TIMEOUT = 15_000;
     const STALE_AFTER = 10_000;
     const main = document.getElementById("main");
     const banner = document.getElementById("stale");
