@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class OutboxMetrics implements MeterBinder, AutoCloseable {
     private static final String SECONDS = "seconds";
     private static final List<Figure<QueueStatus>> OF_QUEUES = List.of(
-            new Figure<>("lag", SECONDS, "Age of the oldest unsent message", queue -> seconds(queue.lag())),
-            new Figure<>("backlog", null, "Messages that are due and unsent", QueueStatus::backlog),
+            new Figure<>("lag", SECONDS, "Age of the oldest undelivered message", queue -> seconds(queue.lag())),
+            new Figure<>("backlog", null, "Messages that are due and undelivered", QueueStatus::backlog),
             new Figure<>("delayed", null, "Messages that are not due yet", QueueStatus::delayed),
             new Figure<>("dead.letters", null, "Dead letters", QueueStatus::dead),
             new Figure<>("held", null, "Messages behind a dead letter of their key", QueueStatus::held),

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 final class StatusReader {
     private static final Logger LOG = LoggerFactory.getLogger(OutboxMetrics.class);
     private static final long FRESH = Duration.ofSeconds(1).toNanos();
-    private static final long PATIENCE = Duration.ofSeconds(2).toNanos();
+    private static final long TIMEOUT = Duration.ofSeconds(2).toNanos();
     private static final long INTERVAL = Duration.ofSeconds(10).toNanos();
 
     /** Where reads are always slow, the last one stands in for the one under way, for this long. */
@@ -66,8 +66,8 @@ final class StatusReader {
     synchronized @Nullable Reading current() {
         ask();
         try {
-            while (reading && System.nanoTime() - startedAt < PATIENCE) {
-                TimeUnit.NANOSECONDS.timedWait(this, startedAt + PATIENCE - System.nanoTime());
+            while (reading && System.nanoTime() - startedAt < TIMEOUT) {
+                TimeUnit.NANOSECONDS.timedWait(this, startedAt + TIMEOUT - System.nanoTime());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -103,7 +103,7 @@ final class StatusReader {
     private synchronized void ended(@Nullable Reading result) {
         last = result;
         endedAt = System.nanoTime();
-        slow = endedAt - startedAt > PATIENCE / 2;
+        slow = endedAt - startedAt > TIMEOUT / 2;
         reading = false;
         notifyAll();
     }

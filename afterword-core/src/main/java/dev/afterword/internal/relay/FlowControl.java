@@ -71,7 +71,7 @@ final class FlowControl {
         if (breaker.isOpen()) {
             return breaker.isExpiring(now) ? EXPIRED_PER_CLAIM : breaker.probeDue(now) ? inFlight + 1 : 0;
         }
-        int target = throttle.window() + Math.min(MOST_PREFETCHED, finished.get(now));
+        int target = throttle.window(now) + Math.min(MOST_PREFETCHED, finished.get(now));
         return rate == null ? target : Math.min(target, inFlight + 2 * rate.mostPerBooking());
     }
 
@@ -132,6 +132,6 @@ final class FlowControl {
     }
 
     private boolean hasRoom(long now) {
-        return !isStoppedOrPaused() && (breaker.isOpen() ? breaker.probeDue(now) : inFlight < throttle.window());
+        return !isStoppedOrPaused() && (breaker.isOpen() ? breaker.probeDue(now) : inFlight < throttle.window(now));
     }
 }

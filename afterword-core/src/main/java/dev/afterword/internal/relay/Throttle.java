@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Slows a queue while its receiver says that it is overloaded. First fewer messages are in flight, and then there are
- * pauses between them. Each delivery takes back half of the slowdown.
+ * pauses between them. Each delivery takes back half of the slowdown, and so does each quiet spell, or one
+ * attempt that hangs could fill a small window and hold up the queue until its timeout.
  */
 final class Throttle {
     private static final int ANSWERS_PER_STEP = 3;
@@ -20,9 +21,12 @@ final class Throttle {
     private static final long LONGEST_PAUSE_FOR_ONE_PARTY =
             Duration.ofMillis(20).toNanos();
 
+    private static final long QUIET_SPELL = 2 * LONGEST_PAUSE;
+
     private final int concurrency;
     private final long longestPause;
     private int answers;
+    private long quietSince;
     private long pausedUntil;
 
     Throttle(int concurrency, RetryPolicy retry, long now) {
@@ -32,7 +36,11 @@ final class Throttle {
     }
 
     /** How many messages may be in flight. */
-    int window() {
+    int window(long now) {
+        while (answers > 0 && now - quietSince > QUIET_SPELL) {
+            answers /= 2;
+            quietSince += QUIET_SPELL;
+        }
         return Math.max(1, concurrency >> (answers / ANSWERS_PER_STEP));
     }
 
@@ -41,6 +49,7 @@ final class Throttle {
     }
 
     void overloaded(boolean oneParty, long now) {
+        quietSince = now;
         answers = Math.min(answers + 1, MOST_STEPS * ANSWERS_PER_STEP);
         int stepsToWindowOfOne = Integer.SIZE - Integer.numberOfLeadingZeros(concurrency);
         int furtherSteps = answers / ANSWERS_PER_STEP - stepsToWindowOfOne;

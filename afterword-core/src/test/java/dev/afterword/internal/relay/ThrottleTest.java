@@ -18,9 +18,9 @@ class ThrottleTest {
     @Test
     void windowShrinksBeforeThereIsAnyPause() {
         overloaded(2, false);
-        assertThat(throttle.window()).isEqualTo(32);
+        assertThat(throttle.window(0)).isEqualTo(32);
         overloaded(13, false);
-        assertThat(throttle.window()).isOne();
+        assertThat(throttle.window(0)).isOne();
         assertThat(throttle.untilNextStart(0)).isZero();
 
         overloaded(100, false);
@@ -31,8 +31,16 @@ class ThrottleTest {
     void answersToOnePartyPauseTheQueueOnlyBriefly() {
         overloaded(100, true);
 
-        assertThat(throttle.window()).isOne();
+        assertThat(throttle.window(0)).isOne();
         assertThat(throttle.untilNextStart(0)).isEqualTo(20 * MILLISECOND);
+    }
+
+    @Test
+    void timeWithoutAnswersUndoesTheSlowdown() {
+        overloaded(1000, false);
+
+        assertThat(throttle.window(9 * SECOND)).isOne();
+        assertThat(throttle.window(60 * SECOND)).isEqualTo(32);
     }
 
     @Test
@@ -40,7 +48,7 @@ class ThrottleTest {
         overloaded(1000, false);
         IntStream.range(0, 5).forEach(i -> throttle.delivered(0));
 
-        assertThat(throttle.window()).isEqualTo(32);
+        assertThat(throttle.window(0)).isEqualTo(32);
         assertThat(throttle.untilNextStart(0)).isZero();
     }
 }
