@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.afterword.Message;
 import dev.afterword.Outbox;
 import dev.afterword.Outcome;
+import dev.afterword.Propagator;
 import dev.afterword.Relay;
 import dev.afterword.RelayListener;
 import io.opentelemetry.api.OpenTelemetry;
@@ -15,7 +16,6 @@ import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.Scope;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.context.propagation.TextMapPropagator;
 import java.time.Duration;
@@ -25,10 +25,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries the W3C trace context from staging to delivery. Give {@link #headers} to {@link Outbox.Builder#headers}, and
- * this to {@link Relay.Builder#listener}. It needs {@code opentelemetry-api}, which this module does not bring.
+ * Carries the W3C trace context from staging to delivery. Give it to {@link Outbox.Builder#propagator} and
+ * to {@link Relay.Builder#listener}. It needs {@code opentelemetry-api}, which this module does not bring.
  */
-public final class Tracing implements RelayListener {
+public final class Tracing implements Propagator, RelayListener {
     private static final TextMapPropagator W3C = W3CTraceContextPropagator.getInstance();
     private static final TextMapGetter<Message<?>> HEADERS = new TextMapGetter<>() {
         @Override
@@ -61,6 +61,26 @@ public final class Tracing implements RelayListener {
         return headers;
     }
 
+    @Override
+    public void capture(Carrier carrier) {
+        headers().forEach(carrier::header);
+    }
+
+    /** Enters the trace that staged the message, unless the thread is in it already, as in its handler's own span. */
+    @Override
+    @SuppressWarnings("MustBeClosedChecker") // the caller closes the result
+    public Propagator.Scope restore(Message<?> message) {
+        Context staged = stagedIn(message);
+        if (staged == null || traceOf(staged).equals(traceOf(Context.current()))) {
+            return () -> {};
+        }
+        return staged.makeCurrent()::close;
+    }
+
+    private static String traceOf(Context context) {
+        return Span.fromContext(context).getSpanContext().getTraceId();
+    }
+
     /**
      * Makes the staged context current. An instrumented client, as under the OpenTelemetry agent, replaces the
      * message's {@code traceparent} with one that it derives from the current context.
@@ -82,7 +102,7 @@ public final class Tracing implements RelayListener {
         }
         Span span =
                 span("process", message, staged).setSpanKind(SpanKind.CONSUMER).startSpan();
-        Scope scope = staged.with(span).makeCurrent();
+        var scope = staged.with(span).makeCurrent();
         return () -> {
             scope.close();
             span.end();

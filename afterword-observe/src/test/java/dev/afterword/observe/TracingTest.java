@@ -3,6 +3,7 @@ package dev.afterword.observe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.afterword.BatchHandler;
 import dev.afterword.Handler;
 import dev.afterword.Message;
 import dev.afterword.Outbox;
@@ -24,6 +25,7 @@ import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,7 +48,7 @@ class TracingTest {
 
     private final Tracing tracing = Tracing.of(TELEMETRY.getOpenTelemetry());
     private final Outbox outbox =
-            Outbox.builder(db.dataSource()).headers(tracing::headers).build();
+            Outbox.builder(db.dataSource()).propagator(tracing).build();
 
     @BeforeEach
     void migrate() {
@@ -144,6 +146,24 @@ class TracingTest {
                 .drain();
 
         assertThat(traced).isEqualTo(Map.of(1, true, 2, false, 3, false));
+    }
+
+    @Test
+    void aBatchHandlerEntersTheTraceOfEachMessage() {
+        List<String> staged = List.of(stageInSpan().getTraceId(), stageInSpan().getTraceId());
+        var entered = new CopyOnWriteArrayList<String>();
+        BatchHandler<Integer> handler = batch -> {
+            for (Message<Integer> message : batch) {
+                try (var context = outbox.restoreContext(message)) {
+                    entered.add(Span.current().getSpanContext().getTraceId());
+                }
+            }
+            return Collections.nCopies(batch.size(), Outcome.delivered());
+        };
+
+        outbox.relay().listener(tracing).route(Route.inBatches(ORDERS, handler)).drain();
+
+        assertThat(entered).containsExactlyInAnyOrderElementsOf(staged);
     }
 
     private SpanContext stageInSpan() {

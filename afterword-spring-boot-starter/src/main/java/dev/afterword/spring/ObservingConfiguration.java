@@ -13,8 +13,6 @@ import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
 
 /** Adds metrics and traces, each only if its library is on the class path. */
 final class ObservingConfiguration {
@@ -66,12 +64,6 @@ final class ObservingConfiguration {
         @Bean
         Tracing afterwordTracing(ObjectProvider<OpenTelemetry> telemetry) {
             return Tracing.of(telemetry.getIfUnique(OpenTelemetry::noop));
-        }
-
-        @Bean
-        @Order(Ordered.HIGHEST_PRECEDENCE)
-        OutboxCustomizer afterwordTraceHeaders(Tracing tracing) {
-            return outbox -> outbox.headers(tracing::headers);
         }
     }
 }
