@@ -15,11 +15,12 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
@@ -109,31 +110,31 @@ final class HandlerMethod {
     }
 
     /**
-     * Tells which type a message is to be read as.
+     * Fails a message whose topic is none of the method's events, as it could have the same fields and be misread. It is
+     * retried and not rejected, because in a rolling deploy a newer instance may know the topic.
      *
-     * @param takesOtherTopics whether the queue is subscribed to topics besides those of the method's events
+     * @param takesOtherTopics whether the queue is meant to have topics besides those of the method's events
      */
-    private Function<Message<?>, Type> payloadTypes(boolean takesOtherTopics) {
-        Type declaredType =
-                payload().hasGenerics() ? payload().getType() : payload().toClass();
-        Map<String, Class<?>> events = events();
+    private Consumer<Message<?>> topicCheck(boolean takesOtherTopics) {
+        Set<String> known = events().keySet();
         return message -> {
-            Class<?> event = events.get(message.topic());
-            // Another event could have the same fields. This retries, as a newer instance may know the topic.
-            if (event == null && message.topic() != null && !events.isEmpty() && !takesOtherTopics) {
+            if (!takesOtherTopics && !known.isEmpty() && message.topic() != null && !known.contains(message.topic())) {
                 throw problem("takes no event of the topic " + message.topic()
                         + ". If it no longer should, unsubscribe its queue");
             }
-            return event == null ? declaredType : event;
         };
     }
 
     Handler<byte[]> handler(JsonCodec json, boolean takesOtherTopics) {
         requireVoid();
         boolean whole = parameter().toClass() == Message.class;
-        Function<Message<?>, Type> types = payloadTypes(takesOtherTopics);
+        Type declaredType =
+                payload().hasGenerics() ? payload().getType() : payload().toClass();
+        Map<String, Type> events = new HashMap<>(events());
+        Consumer<Message<?>> checkTopic = topicCheck(takesOtherTopics);
         return message -> {
-            Type type = types.apply(message);
+            checkTopic.accept(message);
+            Type type = events.getOrDefault(message.topic(), declaredType);
             Object value = type.equals(byte[].class) ? message.payload() : json.decode(message.payload(), type);
             call(whole ? message.withPayload(value) : value);
         };
@@ -174,9 +175,9 @@ final class HandlerMethod {
             throw problem(
                     "takes batches, whose payload type cannot be generic or stand for several events; use a record");
         }
-        Function<Message<?>, Type> types = payloadTypes(takesOtherTopics);
+        Consumer<Message<?>> checkTopic = topicCheck(takesOtherTopics);
         return Route.inBatches(OutboxQueue.of(queue, payload.toClass()), messages -> {
-            messages.forEach(types::apply);
+            messages.forEach(checkTopic);
             Object outcomes = call(messages);
             return silent
                     ? Collections.nCopies(messages.size(), Outcome.delivered())
