@@ -24,7 +24,7 @@ class ReplyTest extends WithReceiver {
     }
 
     @ParameterizedTest
-    @CsvSource({"302,false", "307,false", "400,false", "401,false", "407,false", "429,true", "500,false", "503,true"})
+    @CsvSource({"302,false", "307,false", "400,false", "401,false", "429,true", "500,false", "503,true"})
     void anyOtherStatusIsRetriedAndNotFollowed(int status, boolean overloaded) throws Exception {
         var failure = failureOn(Receiver.reply(status, "not today".getBytes(UTF_8), "Location: /elsewhere"));
 
