@@ -8,7 +8,6 @@ import dev.afterword.testsupport.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,9 +33,22 @@ class DocsTest {
     }
 
     @Test
-    void eachJavaBlockOfTheReadmeIsAProgramThatRuns(@TempDir Path folder) throws Exception {
-        var outputs = new ArrayList<String>();
-        for (String source : blocks("README.md", "java")) {
+    void theReadmesProgramRuns(@TempDir Path folder) throws Exception {
+        assertThat(run("README.md", folder)).contains("Receipt for order 42");
+
+        assertThat(database.column("select status from afterword.messages order by created_at"))
+                .containsExactly("completed", "pending");
+    }
+
+    @Test
+    void theProgramOnTopicsRuns(@TempDir Path folder) throws Exception {
+        assertThat(run("docs/topics.md", folder)).contains("Receipt for order 42", "order.paid for acme");
+    }
+
+    /** Runs each Java block of a page as a program, then its SQL, and returns what the programs printed. */
+    private String run(String page, Path folder) throws Exception {
+        var output = new StringBuilder();
+        for (String source : blocks(page, "java")) {
             var command = new ProcessBuilder(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "-cp",
@@ -46,14 +58,11 @@ class DocsTest {
             try (var program = new ChildProcess(command)) {
                 int status = program.process().waitFor();
                 assertThat(status).as(program.output()).isZero();
-                outputs.add(program.output());
+                output.append(program.output());
             }
         }
-        assertThat(outputs).first().asString().contains("Receipt for order 42");
-
-        blocks("README.md", "sql").forEach(database::execute);
-        assertThat(database.column("select status from afterword.messages order by created_at"))
-                .containsExactly("completed", "pending");
+        blocks(page, "sql").forEach(database::execute);
+        return output.toString();
     }
 
     @ParameterizedTest
