@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +117,29 @@ class UpgradeTest {
 
         checkDelivery();
         checkWhatWasHeld(outbox);
+    }
+
+    /** Were it to go on, it would take the receipt away and miss the row, which nothing would then ever delete. */
+    @Test
+    void anOldPrunerThatWaitedForTheUpgradeFailsAndLeavesNoRowBehind() throws Exception {
+        db.execute(TABLES);
+        ChildProcess oldRelay = db.closing(old.start("relay", db.url()));
+        await().ignoreExceptions().until(() -> db.count("select count(*) from afterword.receipt") == 1);
+        oldRelay.kill();
+        Connection upgrade = db.begin();
+        TestDatabase.execute(upgrade, Outbox.migrationSql("afterword", 1));
+        var pruning = CompletableFuture.runAsync(() -> db.execute("select afterword.prune('{1}', now())"));
+        await().until(() -> db.count("select count(*) from pg_stat_activity where wait_event_type = 'Lock'"
+                        + " and datname = current_database() and query like '%prune%'")
+                == 1);
+
+        upgrade.commit();
+
+        assertThatThrownBy(pruning::join).hasMessageContaining("function");
+        Outbox.on(db.dataSource()).admin().prune(Duration.ZERO, null);
+        assertThat(db.column("select queue from afterword.retained"))
+                .isNotEmpty()
+                .doesNotContain("sent");
     }
 
     private Relay.Builder newRelay(Outbox outbox) {

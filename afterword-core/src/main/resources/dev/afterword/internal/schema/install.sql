@@ -89,6 +89,8 @@ begin
                 select 'table', relname, acl.grantee, acl.privilege_type, acl.is_grantable
                 from pg_class, aclexplode(relacl) acl where relnamespace = home) granted;
 
+            -- Views are locked first and the log last, in the order that readers lock them. What a writer calls must
+            -- therefore use no view, or steady writing would keep the upgrade from ever getting both.
             -- A view that users may build on keeps its columns, but lets go of the tables until it is replaced.
             for item in
                 select c.oid::regclass as name, string_agg(format('null::%s%s as %I', format_type(atttypid, atttypmod),
@@ -133,6 +135,8 @@ ${steps}
                     -- Dropping a trigger keeps writers out, so it comes after the slow work on tables.
                     for item in select tgname, tgrelid::regclass from pg_trigger join pg_class c on c.oid = tgrelid
                             where relnamespace = home and tgparentid = 0 and 'trigger ' || tgname = any (old_objects) loop
+                        -- Left to itself, the drop would lock partitions before their parent, against the writers.
+                        execute format('lock table %s', item.tgrelid);
                         execute format('drop trigger %I on %s', item.tgname, item.tgrelid);
                     end loop;
                     old_objects := '{}';

@@ -12,9 +12,11 @@ import dev.afterword.testsupport.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -62,12 +64,22 @@ class MigrationsTest {
         outbox.inTransaction(tx -> outbox.stage(tx, NUMBERS, 1));
     }
 
+    private void writeInEveryWay() {
+        outbox.inTransaction(tx -> {
+            outbox.stageAll(tx, Collections.nCopies(20, NUMBERS.message(1)));
+            outbox.stage(
+                    tx, NUMBERS.message(2).withReplaceKey(Thread.currentThread().getName()));
+            outbox.cancel(tx, outbox.stage(tx, NUMBERS, 3));
+        });
+    }
+
     private Relay relay() {
         return db.closing(outbox.relay().route(NUMBERS, message -> {}).start());
     }
 
     private void awaitDelivery() {
-        await().until(() -> db.count("select count(*) from afterword.messages where status <> 'completed'") == 0);
+        await().until(() ->
+                db.count("select count(*) from afterword.messages where status in ('pending', 'processing')") == 0);
     }
 
     @Test
@@ -75,17 +87,22 @@ class MigrationsTest {
         Relay before = relay();
         assertThat(compatible().problem(database)).contains("functions of an older release", "afterword migrate");
         var writing = new AtomicBoolean(true);
-        var writer = CompletableFuture.runAsync(() -> {
-            while (writing.get()) {
-                stage();
-            }
-        });
+        var writers = Stream.generate(() -> CompletableFuture.runAsync(
+                        () -> {
+                            while (writing.get()) {
+                                writeInEveryWay();
+                            }
+                        },
+                        work -> new Thread(work).start()))
+                .limit(3)
+                .toList();
+        db.closing(() -> writing.set(false));
         await().until(() -> db.count("select count(*) from afterword.messages") > 0);
 
         assertThat(compatible().migrate(database)).isOne();
         stage();
         writing.set(false);
-        writer.join();
+        writers.forEach(CompletableFuture::join);
         awaitDelivery();
         before.close();
 

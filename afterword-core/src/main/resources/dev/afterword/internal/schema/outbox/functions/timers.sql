@@ -109,7 +109,10 @@ create or replace function afterword.cancel(id uuid) returns boolean
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off
 set plan_cache_mode = force_generic_plan as $$
 begin
-    return (select count(afterword.withdraw(seq)) > 0 from afterword.retained m where m.id = cancel.id);
+    return (select count(afterword.withdraw(seq)) > 0 from (
+        select seq from afterword.log m where m.id = cancel.id
+        union all
+        select seq from afterword.log_carried m where m.id = cancel.id) found);
 end $$;
 
 -- For a relay that has found a lock on rows that it leased: those that were withdrawn, and those that a transaction is
