@@ -160,6 +160,8 @@ class TableOrmTest {
         assertThat(outbox().admin().show(id).orElseThrow().message().error()).hasSize(255);
 
         Admin admin = outbox().admin();
+        assertThat(admin.messageId(rowId)).isEqualTo(id);
+        assertThat(admin.show(id).orElseThrow().message().rowId()).isEqualTo(rowId);
         admin.replay(Selection.deadLetters().withIds(List.of(id)), Replay.DEFAULT);
         relay.drain();
         admin.replay(Selection.sentMessages().withIds(List.of(id)), Replay.DEFAULT.asNew(true));

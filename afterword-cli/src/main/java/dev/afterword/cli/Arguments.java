@@ -7,7 +7,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +15,6 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options. */
 final class Arguments {
-    private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern TIME = Pattern.compile(
             "(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?))? ?(Z|UTC|[+-]\\d\\d(?::?\\d\\d)?)?");
 
@@ -30,14 +28,6 @@ final class Arguments {
                 throw new TypeConversionException(e.getMessage());
             }
         };
-    }
-
-    // UUID.fromString would take an id that lost a digit, and mean another.
-    static UUID id(String text) {
-        if (!ID.matcher(text.strip()).matches()) {
-            throw new IllegalArgumentException("'" + text + "' is not a message id, which is a UUID");
-        }
-        return UUID.fromString(text.strip());
     }
 
     /** A date or time, in the local zone unless it names an offset. */

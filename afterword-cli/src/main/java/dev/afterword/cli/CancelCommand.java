@@ -24,7 +24,7 @@ final class CancelCommand extends ChangeCommand {
 
     @Override
     int run(Session session) {
-        Selection selection = filter.narrow(Selection.waitingMessages(), ids);
+        Selection selection = filter.narrow(Selection.waitingMessages(), session.messageIds(ids));
         if (replaceKey != null) {
             return cancelByKey(session, selection, replaceKey);
         }

@@ -3,7 +3,6 @@ package dev.afterword.cli;
 import dev.afterword.admin.Admin;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -11,7 +10,7 @@ import picocli.CommandLine.Parameters;
 /** The base of the commands that change messages: it reads which messages are meant, and prints the result. */
 abstract class ChangeCommand extends DatabaseCommand {
     @Parameters(paramLabel = "ID", arity = "0..*", description = "The messages' ids; or give --queue.")
-    List<UUID> ids = new ArrayList<>();
+    List<String> ids = new ArrayList<>();
 
     @Mixin
     Filter filter = new Filter();

@@ -4,6 +4,8 @@ import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
 import dev.afterword.config.relay.RelayConfig;
 import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
@@ -19,7 +21,11 @@ abstract class DatabaseCommand implements Callable<Integer> {
     }
 
     /** What a command works on. The admin looks behind the destinations of {@code --config}. */
-    record Session(RelayConfig settings, Outbox outbox, Admin admin) {}
+    record Session(RelayConfig settings, Outbox outbox, Admin admin) {
+        List<UUID> messageIds(List<String> typed) {
+            return typed.stream().map(admin::messageId).toList();
+        }
+    }
 
     /** Returns the exit code. */
     abstract int run(Session session) throws IOException, InterruptedException;

@@ -94,7 +94,7 @@ final class DeadCommand extends DatabaseCommand {
         }
         var table = new Table("ID", "QUEUE", "TENANT", "DIED", "ATTEMPTS", "HOLDS", "STATUS", "ERROR");
         letters.forEach(dead -> table.row(
-                dead.id(),
+                dead.rowId() == null ? dead.id() : dead.rowId(),
                 dead.queue(),
                 dead.tenant(),
                 dead.finishedAt(),

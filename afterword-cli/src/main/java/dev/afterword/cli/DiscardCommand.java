@@ -23,7 +23,8 @@ final class DiscardCommand extends ChangeCommand {
         try (var progress = new Progress(terminal, "Discarded")) {
             result = session.admin()
                     .discard(
-                            filter.narrow(jobs ? Selection.failedJobs() : Selection.deadLetters(), ids),
+                            filter.narrow(
+                                    jobs ? Selection.failedJobs() : Selection.deadLetters(), session.messageIds(ids)),
                             dryRun,
                             progress);
         }

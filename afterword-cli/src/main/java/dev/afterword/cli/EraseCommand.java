@@ -3,7 +3,6 @@ package dev.afterword.cli;
 import dev.afterword.admin.Erasure;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,7 +11,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "erase", description = "Remove messages in any state, with all that quotes them.")
 final class EraseCommand extends DatabaseCommand {
     @Parameters(paramLabel = "ID", arity = "0..*", description = "The messages' ids; or give a condition below.")
-    List<UUID> ids = new ArrayList<>();
+    List<String> ids = new ArrayList<>();
 
     @Option(names = "--tenant", paramLabel = "TENANT", description = "Of this tenant.")
     @Nullable
@@ -41,7 +40,7 @@ final class EraseCommand extends DatabaseCommand {
 
     @Override
     int run(Session session) {
-        var erasure = new Erasure(tenant, queue, key, ids);
+        var erasure = new Erasure(tenant, queue, key, session.messageIds(ids));
         long messages = session.admin().erase(erasure, true, done -> {});
         if (!dryRun) {
             if (!yes) {

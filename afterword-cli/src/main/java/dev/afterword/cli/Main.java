@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,7 +79,6 @@ public final class Main {
                 .setUsageHelpWidth(100)
                 .registerConverter(Duration.class, Arguments.reading(Durations::parse))
                 .registerConverter(RateLimit.class, Arguments.reading(RelayConfig::parseRate))
-                .registerConverter(UUID.class, Arguments.reading(Arguments::id))
                 .setExecutionStrategy(parsed -> {
                     shared.startLogging();
                     refuseGarbled(commands, arguments);

@@ -31,7 +31,8 @@ final class ReplayCommand extends ChangeCommand {
 
     @Override
     int run(Session session) {
-        Selection selection = filter.narrow(sent ? Selection.sentMessages() : Selection.deadLetters(), ids);
+        Selection selection =
+                filter.narrow(sent ? Selection.sentMessages() : Selection.deadLetters(), session.messageIds(ids));
         Admin.Result result;
         try (var progress = new Progress(terminal, "Replayed")) {
             result = session.admin().replay(selection, new Replay(asNew, dryRun, beyondInboxMemory, rate, progress));

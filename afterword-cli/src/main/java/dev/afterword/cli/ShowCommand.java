@@ -12,7 +12,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,9 +21,9 @@ import picocli.CommandLine.Parameters;
 final class ShowCommand extends DatabaseCommand {
     private static final int SHOWN_CHARACTERS = 4000;
 
-    @Parameters(paramLabel = "ID", description = "The message's id.")
+    @Parameters(paramLabel = "ID", description = "The message's id, or that of its row in your own table.")
     @Nullable
-    UUID id;
+    String id;
 
     @Option(names = "--json", description = "Print JSON, with the whole payload.")
     boolean json;
@@ -37,6 +36,7 @@ final class ShowCommand extends DatabaseCommand {
     static Json json(StoredMessage message) {
         return new Json()
                 .with("id", message.id())
+                .with("row_id", message.rowId())
                 .with("queue", message.queue().isEmpty() && message.topic() != null ? null : message.queue())
                 .with("topic", message.topic())
                 .with("tenant", message.tenant())
@@ -54,7 +54,8 @@ final class ShowCommand extends DatabaseCommand {
 
     @Override
     int run(Session session) {
-        List<StoredMessage.Details> fates = session.admin().showAll(requireNonNull(id));
+        List<StoredMessage.Details> fates =
+                session.admin().showAll(session.admin().messageId(requireNonNull(id)));
         if (fates.isEmpty()) {
             throw new AfterwordException("There is no message " + id
                     + ". Its transaction did not commit, or it was sent and has been pruned.");

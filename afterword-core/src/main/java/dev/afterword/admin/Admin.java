@@ -53,6 +53,13 @@ public interface Admin {
     Optional<Downstream.Details> failedJob(String queue, String id);
 
     /**
+     * Reads an id as an operator types it: a message's UUID or, on a table of your own, a row's text or number.
+     *
+     * @throws IllegalArgumentException if no message could have this id
+     */
+    UUID messageId(String typed);
+
+    /**
      * One message, its failed attempts, and why it is not delivered yet. For a published message this is its fate at
      * the first subscriber by name; {@link #showAll} gives them all.
      */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param error of the last failed attempt, with the reply's snippet; null once it is delivered
  * @param held whether it waits behind a dead letter of its key
  * @param holds how many messages wait behind it, if it is a dead letter that blocks its key
+ * @param rowId the id of its row in a table of your own, unless that is the message's id
  */
 public record StoredMessage(
         UUID id,
@@ -32,7 +33,8 @@ public record StoredMessage(
         @Nullable String topic,
         @Nullable String tenant,
         boolean held,
-        long holds) {
+        long holds,
+        @Nullable String rowId) {
 
     /** The {@code status} of the {@code messages} view. A dead letter is {@code FAILED}. */
     public enum State {

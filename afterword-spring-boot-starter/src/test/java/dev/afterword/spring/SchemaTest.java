@@ -72,6 +72,20 @@ class SchemaTest {
     }
 
     @Test
+    void pollsATableWhoseMarkIsASingleValue() {
+        apps.database.execute(
+                "create table events as select 1 as id, '{\"orderId\": 1}'::jsonb as payload, false as done");
+
+        apps.start(
+                List.of(Receipts.class),
+                "afterword.capture.table=events",
+                "afterword.capture.mark=done",
+                "afterword.capture.queue=order.paid");
+
+        apps.awaitStatuses("completed");
+    }
+
+    @Test
     void capturesATableWithThePoolsUrl() {
         apps.database.execute("""
                 create table outboxevent (id uuid primary key, aggregatetype text, aggregateid text, type text, payload jsonb);

@@ -61,7 +61,7 @@ public final class Orms {
     }
 
     private static String ddl(String output) {
-        return output.substring(output.indexOf("CREATE "));
+        return output.substring(Math.max(0, output.indexOf("CREATE ")));
     }
 
     private String node(String... command) throws IOException, InterruptedException {

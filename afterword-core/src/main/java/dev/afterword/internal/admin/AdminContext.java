@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 
 /** Holds what every part of {@link Admin} needs: the store, its database, and the state that relays share. */
 public record AdminContext(Database database, Store store, StoreAdmin messages, SharedState shared) {
@@ -47,5 +48,12 @@ public record AdminContext(Database database, Store store, StoreAdmin messages, 
         return hasSchema()
                 ? new LiveRelays(true, shared.relays(store.table()), shared.pauses())
                 : new LiveRelays(false, List.of(), Map.of());
+    }
+
+    /** The message with this UUID, or with this id of its row. UUID.fromString alone would take one that lost a digit. */
+    UUID messageId(String text) {
+        return text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")
+                ? UUID.fromString(text)
+                : messages().messageId(text);
     }
 }

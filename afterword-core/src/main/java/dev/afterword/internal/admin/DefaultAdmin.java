@@ -112,7 +112,9 @@ public final class DefaultAdmin implements Admin {
         Limits.checkBetween("The offset", offset, 0, Integer.MAX_VALUE);
         Destinations destinations = destinations();
         FailedJobs page = new SelectedJobs(
-                        destinations.behind(selection.queue(), checked().messages()), selection)
+                        destinations.behind(selection.queue(), checked().messages()),
+                        selection,
+                        context.messages().rowIds(selection.ids()))
                 .page(offset, limit(limit), CAUSES);
         var unreachable = new TreeMap<>(destinations.failures());
         unreachable.putAll(page.unreachable());
@@ -126,6 +128,11 @@ public final class DefaultAdmin implements Admin {
             throw new AfterwordException("The jobs behind " + queue + " cannot be read: " + job.error());
         }
         return Optional.ofNullable(job.value());
+    }
+
+    @Override
+    public UUID messageId(String typed) {
+        return context.messageId(typed.strip());
     }
 
     @Override

@@ -64,7 +64,9 @@ public final class Destinations {
         Answer<Downstream.Details> job = message.status() == StoredMessage.State.COMPLETED
                 ? ask(
                         message.queue(),
-                        downstream -> downstream.findFailed(message.id().toString()))
+                        downstream -> Optional.ofNullable(message.rowId())
+                                .flatMap(downstream::findFailed)
+                                .or(() -> downstream.findFailed(message.id().toString())))
                 : new Answer<>(null, null);
         return new StoredMessage.Job(job.value == null ? null : job.value.failure(), job.error);
     }

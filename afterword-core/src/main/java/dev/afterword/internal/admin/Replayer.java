@@ -6,12 +6,15 @@ import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
 import dev.afterword.admin.Selection.Kind;
 import dev.afterword.admin.StoredMessage;
+import dev.afterword.destination.Downstream;
 import dev.afterword.internal.store.StoreAdmin;
 import dev.afterword.support.Durations;
 import dev.afterword.support.Limits;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +31,6 @@ import java.util.stream.Collectors;
  */
 record Replayer(AdminContext context, AuditLog auditLog, Destinations destinations) {
     private static final int REASONS_LOOKED_UP = 100;
-    private static final String LOWER_CASE_UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
     Admin.Result replay(Selection asked, Replay how, Duration inboxMemory) {
         checkReplayable(asked.kind(), how);
@@ -151,11 +153,15 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
     }
 
     private SelectedJobs jobs(Selection selection) {
-        return new SelectedJobs(destinations.behind(selection.queue(), context.messages()), selection);
+        return jobs(destinations.behind(selection.queue(), context.messages()), selection);
+    }
+
+    private SelectedJobs jobs(Map<String, Downstream> downstreams, Selection selection) {
+        return new SelectedJobs(downstreams, selection, context.messages().rowIds(selection.ids()));
     }
 
     private static SelectedJobs noJobs(Selection selection) {
-        return new SelectedJobs(Map.of(), selection);
+        return new SelectedJobs(Map.of(), selection, Map.of());
     }
 
     /**
@@ -170,18 +176,22 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
         Selection failed = copied.ids().isEmpty()
                 ? Selection.failedJobs()
                 : Selection.failedJobs().withIds(copied.ids());
-        List<SelectedJobs.Job> jobs = new SelectedJobs(downstreams, failed)
-                .oldestFirst().stream()
-                        .filter(job -> job.id().matches(LOWER_CASE_UUID))
-                        .toList();
-        for (int from = 0; from < jobs.size(); from += Limits.BATCH_MESSAGES) {
-            var some = jobs.subList(from, Math.min(jobs.size(), from + Limits.BATCH_MESSAGES));
-            Set<UUID> originals = context.messages()
-                    .matching(copied.withIds(
-                            some.stream().map(job -> UUID.fromString(job.id())).toList()));
-            some.stream()
-                    .filter(job -> originals.contains(UUID.fromString(job.id())))
-                    .forEach(job -> job.downstream().discard(job.id()));
+        var jobs = new HashMap<UUID, List<SelectedJobs.Job>>();
+        for (SelectedJobs.Job job : jobs(downstreams, failed).oldestFirst()) {
+            try {
+                jobs.computeIfAbsent(context.messageId(job.id()), id -> new ArrayList<>())
+                        .add(job);
+            } catch (IllegalArgumentException notOurs) {
+                // Another program added this job, under an id that no message has.
+            }
+        }
+        List<UUID> ids = List.copyOf(jobs.keySet());
+        for (int from = 0; from < ids.size(); from += Limits.BATCH_MESSAGES) {
+            List<UUID> some = ids.subList(from, Math.min(ids.size(), from + Limits.BATCH_MESSAGES));
+            for (UUID original : context.messages().matching(copied.withIds(some))) {
+                jobs.getOrDefault(original, List.of())
+                        .forEach(job -> job.downstream().discard(job.id()));
+            }
         }
         return 0;
     }
@@ -211,7 +221,7 @@ record Replayer(AdminContext context, AuditLog auditLog, Destinations destinatio
     private Map<UUID, String> reasons(Set<UUID> ids, Selection selection, SelectedJobs jobs) {
         var reasons = new LinkedHashMap<UUID, String>();
         for (UUID id : ids) {
-            if (!jobs.reached(id.toString())) {
+            if (!jobs.reached(id)) {
                 boolean lookUp = reasons.size() < REASONS_LOOKED_UP && selection.kind() != Kind.FAILED_JOBS;
                 reasons.put(
                         id,

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -36,7 +37,12 @@ final class SelectedJobs {
     private final Set<String> wanted = new HashSet<>();
     private final Set<String> reached = new HashSet<>();
 
-    SelectedJobs(Map<String, Downstream> downstreams, Selection selection) {
+    private final Map<UUID, String> rowIds;
+
+    /** The job of a row in the user's own table may have the row's id, so {@code rowIds} gives those of the selection. */
+    SelectedJobs(Map<String, Downstream> downstreams, Selection selection, Map<UUID, String> rowIds) {
+        this.rowIds = rowIds;
+        wanted.addAll(rowIds.values());
         this.downstreams = downstreams;
         this.selection = selection;
         wanted.addAll(selection.jobIds());
@@ -51,8 +57,8 @@ final class SelectedJobs {
     }
 
     /** Whether a job that the selection names by its id was counted or changed. */
-    boolean reached(String id) {
-        return reached.contains(id);
+    boolean reached(UUID id) {
+        return reached.contains(id.toString()) || reached.contains(rowIds.get(id));
     }
 
     long count() {

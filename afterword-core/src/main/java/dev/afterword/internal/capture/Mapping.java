@@ -20,7 +20,6 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +49,7 @@ final class Mapping {
     private final Set<String> validTargets = new HashSet<>();
     private final Map<Map<String, String>, String> encodedHeaders = new HashMap<>();
 
-    private final Map<Column, Integer> positions = new IdentityHashMap<>();
+    private final Map<String, Integer> positions = new HashMap<>();
     private PgOutput.Shape shape = new PgOutput.Shape(List.of(), List.of());
 
     /** Throws, naming them, if the table lacks columns. */
@@ -85,10 +84,10 @@ final class Mapping {
     }
 
     private int position(Column column) {
-        Integer position = positions.get(column);
+        Integer position = positions.get(column.name());
         if (position == null) {
             position = shape.names().indexOf(column.name());
-            positions.put(column, position);
+            positions.put(column.name(), position);
         }
         if (position < 0) {
             throw new IllegalArgumentException("The table had no column " + column.quoted() + " at the time");
@@ -100,7 +99,7 @@ final class Mapping {
     private static boolean isUuid(byte[] text) {
         boolean fits = text.length == UUID_CHARACTERS;
         for (int i = 0; fits && i < text.length; i++) {
-            fits = i == 8 || i == 13 || i == 18 || i == 23 ? text[i] == '-' : HexFormat.isHexDigit(text[i]);
+            fits = (i == 8 || i == 13 || i == 18 || i == 23) ? text[i] == '-' : HexFormat.isHexDigit(text[i]);
         }
         return fits;
     }

@@ -213,6 +213,7 @@ record LogLookup(AdminSql sql) {
                 row.getString("topic"),
                 row.getString("tenant"),
                 row.getBoolean("held"),
-                row.getLong("holds"));
+                row.getLong("holds"),
+                null);
     }
 }

@@ -33,6 +33,11 @@ public interface StoreAdmin {
         throw new IllegalArgumentException(Texts.quote(rowId) + " is not a message id, which is a UUID");
     }
 
+    /** The reverse of {@link #messageId}, for the messages that have a row of the user's. */
+    default Map<UUID, String> rowIds(List<UUID> ids) {
+        return Map.of();
+    }
+
     /** One entry for each queue that the store knows. */
     List<Figures> figures();
 

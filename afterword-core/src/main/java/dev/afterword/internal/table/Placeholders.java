@@ -34,6 +34,8 @@ final class Placeholders {
                 select overlay(overlay(hash placing '3' from 13) placing '8' from 17)
                 from md5(convert_to(current_database() || '.' || %2$s || ':' || %1$s, 'UTF8')) as hash) end)::uuid\
             """;
+    private static final String ROW_ID =
+            "(case when %1$s::text !~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' then %1$s::text end)";
     // A time in the future was written in a zone east of UTC. Zones differ by quarter hours, so it is moved back by
     // those.
     private static final String MOVED_BACK = "date_bin('15 minutes', now(), %s::timestamptz)";
@@ -79,7 +81,11 @@ final class Placeholders {
         values.put("id type", type);
         values.put("message id", type.equals("uuid") ? id : MESSAGE_ID.formatted(id, Column.literal(table.name())));
         // The row's own id, where that is not simply the message's.
-        values.put("row id", type.equals("uuid") ? "null" : id + "::text");
+        values.put(
+                "row id",
+                type.equals("uuid")
+                        ? "null::text"
+                        : column.isOneOf(Column.INTEGER) ? id + "::text" : ROW_ID.formatted(id));
         // The quickest way to name a row.
         values.put("row", table.addressable() ? "t.ctid" : id);
         values.put("row type", table.addressable() ? "tid" : type);

@@ -1,11 +1,9 @@
 package dev.afterword.internal.table;
 
 import dev.afterword.support.Texts;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -47,38 +45,25 @@ final class RowIds {
         return messageId;
     }
 
-    /** The ids of these messages' rows. Those of messages that do not exist may be left out. */
-    List<String> of(List<UUID> messageIds) {
+    /** The ids of these messages' rows. Messages that do not exist may be left out. */
+    Map<UUID, String> of(List<UUID> messageIds) {
         Column id = sql.layout().column("id");
-        if (id.type().equals("uuid")) {
-            return messageIds.stream().map(UUID::toString).toList();
-        }
-        var rowIds = new ArrayList<String>();
-        var unknown = new HashSet<UUID>();
+        var rowIds = new HashMap<UUID, String>();
         for (UUID messageId : messageIds) {
-            String rowId = remembered.get(messageId);
-            if (rowId == null) {
-                unknown.add(messageId);
-            } else {
-                rowIds.add(rowId);
-            }
+            rowIds.compute(messageId, (key, none) -> id.type().equals("uuid") ? key.toString() : remembered.get(key));
         }
         // A text column may hold the UUIDs themselves, and then its index finds them.
-        if (id.isOneOf(Column.TEXT)) {
-            lookUp(BY_ID, unknown, rowIds);
-        }
-        lookUp(BY_HASH, unknown, rowIds);
-        return rowIds;
-    }
-
-    private void lookUp(String query, Set<UUID> unknown, List<String> rowIds) {
-        if (!unknown.isEmpty()) {
-            Object ids = unknown.stream().map(UUID::toString).toArray(String[]::new);
-            for (var found : sql.query(query, row -> Map.entry(row.getObject(1, UUID.class), row.getString(2)), ids)) {
-                unknown.remove(remember(found.getKey(), found.getValue()));
-                rowIds.add(found.getValue());
+        for (String query : id.isOneOf(Column.TEXT) ? List.of(BY_ID, BY_HASH) : List.of(BY_HASH)) {
+            String[] unknown = messageIds.stream()
+                    .filter(messageId -> !rowIds.containsKey(messageId))
+                    .map(UUID::toString)
+                    .toArray(String[]::new);
+            if (unknown.length > 0) {
+                sql.query(query, row -> Map.entry(row.getObject(1, UUID.class), row.getString(2)), (Object) unknown)
+                        .forEach(found -> rowIds.put(remember(found.getKey(), found.getValue()), found.getValue()));
             }
         }
+        return rowIds;
     }
 
     private static boolean isNumber(String text) {

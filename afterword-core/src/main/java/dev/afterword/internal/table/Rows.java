@@ -71,7 +71,7 @@ final class Rows {
                 row.getInt(3),
                 row.getBytes(7),
                 Message.JSON,
-                rowId == null || rowId.equals(id.toString()) ? Map.of() : Map.of(ROW_ID_HEADER, rowId),
+                rowId == null ? Map.of() : Map.of(ROW_ID_HEADER, rowId),
                 createdAt(row),
                 row.getInt(4),
                 beingSent && row.getObject(6) != null);

@@ -16,7 +16,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -46,7 +48,7 @@ final class TableAdmin implements StoreAdmin {
                 when {completed} then 'completed' when {failed} then 'failed' else {status}::text end as status,
             case when {status} <> {completed} then %s::integer end as status_code,
             case when {status} <> {completed} and %s = 0 then %s end as error,
-            case {status} when {completed} then %s when {failed} then %s end as finished_at
+            case {status} when {completed} then %s when {failed} then %s end as finished_at, {row id} as own_id
             """.formatted(Rows.STATUS_CODE, Rows.EXPIRIES, Rows.ERROR, TableFilters.SENT_AT, TableFilters.DIED_AT);
     private static final String DEAD = """
             select {message id} as id, {queue} as queue, {priority} as priority, {attempts} as attempts,
@@ -92,6 +94,11 @@ final class TableAdmin implements StoreAdmin {
     }
 
     @Override
+    public Map<UUID, String> rowIds(List<UUID> ids) {
+        return rowIds.of(ids);
+    }
+
+    @Override
     public List<Figures> figures() {
         return sql.query(FIGURES, row -> {
             long backlog = row.getLong("backlog");
@@ -104,7 +111,10 @@ final class TableAdmin implements StoreAdmin {
     public List<Listed> dead(Selection selection, @Nullable Position after, int limit) {
         String at = after == null ? "infinity" : after.at().toString();
         UUID tie = after == null ? new UUID(-1, -1) : after.tie();
-        return sql.query(DEAD, TableAdmin::stored, filters.of(selection), at, tie, limit).stream()
+        List<StoredMessage> letters = sql.query(DEAD, TableAdmin::stored, filters.of(selection), at, tie, limit);
+        letters.forEach(
+                letter -> Optional.ofNullable(letter.rowId()).ifPresent(own -> rowIds.remember(letter.id(), own)));
+        return letters.stream()
                 .map(message -> new Listed(message, new Position(requireNonNull(message.finishedAt()), message.id())))
                 .toList();
     }
@@ -123,7 +133,8 @@ final class TableAdmin implements StoreAdmin {
 
     @Override
     public List<Found> find(UUID id) {
-        Filter filter = TableFilters.among(Filter.where("true"), rowIds.of(List.of(id)));
+        Filter filter =
+                TableFilters.among(Filter.where("true"), rowIds.of(List.of(id)).values());
         return sql.query(FIND, TableAdmin::found, filter);
     }
 
@@ -220,7 +231,8 @@ final class TableAdmin implements StoreAdmin {
                 null,
                 null,
                 false,
-                0);
+                0,
+                row.getString("own_id"));
     }
 
     private static String queue(ResultSet row) throws SQLException {

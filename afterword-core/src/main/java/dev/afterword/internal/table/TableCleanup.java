@@ -35,7 +35,8 @@ record TableCleanup(TableSql sql) implements Cleanup {
         }
         Filter chosen = Filter.where("true").and("{queue} = ?", erasure.queue());
         if (!erasure.ids().isEmpty()) {
-            chosen = TableFilters.among(chosen, new RowIds(sql).of(erasure.ids()));
+            chosen =
+                    TableFilters.among(chosen, new RowIds(sql).of(erasure.ids()).values());
         }
         return dryRun ? new TableChanges(sql).count(chosen) : new TableChanges(sql).delete(chosen, null);
     }

@@ -2,7 +2,7 @@ package dev.afterword.internal.table;
 
 import dev.afterword.admin.Selection;
 import dev.afterword.internal.db.Filter;
-import java.util.List;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an operator's selection into a condition on the user's table. */
@@ -31,7 +31,9 @@ record TableFilters(RowIds rowIds) {
                 .and(CAUSE + " = ?", selection.cause())
                 .and(time + " >= ?::timestamptz", selection.since())
                 .and(time + " < ?::timestamptz", selection.until());
-        return selection.ids().isEmpty() ? filter : among(filter, rowIds.of(selection.ids()));
+        return selection.ids().isEmpty()
+                ? filter
+                : among(filter, rowIds.of(selection.ids()).values());
     }
 
     static Filter inBackoff(@Nullable String queue) {
@@ -46,7 +48,7 @@ record TableFilters(RowIds rowIds) {
     }
 
     /** Narrows a filter to the rows with these ids of their own. */
-    static Filter among(Filter filter, List<String> ids) {
+    static Filter among(Filter filter, Collection<String> ids) {
         return filter.and("{id} = any (?::{id type}[])", ids.toArray(String[]::new));
     }
 }

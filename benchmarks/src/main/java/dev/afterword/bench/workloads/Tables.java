@@ -6,6 +6,7 @@ import static dev.afterword.bench.methods.Drain.RATE;
 
 import dev.afterword.bench.contenders.AfterwordCapture;
 import dev.afterword.bench.contenders.Debezium;
+import dev.afterword.bench.contenders.MarkedTable;
 import dev.afterword.bench.contenders.OwnTable;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
@@ -16,6 +17,7 @@ import java.util.List;
 /** Tables that the user owns. */
 final class Tables {
     private static final int WAITING = 1_000_000;
+    private static final int SENT = 10_000_000;
     private static final int CAPTURED = 75_000;
 
     private Tables() {}
@@ -31,6 +33,17 @@ final class Tables {
                                 "textbook-best-index",
                                 run -> Drain.measure(run, OwnTable.textbookWithItsIndex(run), 5_000))
                         .target(atLeast(10, RATE).times("textbook")),
+                Workload.of(
+                                "polled-capture",
+                                "A table that marks its rows, with a million waiting and ten million sent")
+                        .trial(
+                                AFTERWORD,
+                                run -> Drain.measure(run, MarkedTable.afterword(run, run.count(SENT)), WAITING))
+                        .trial(
+                                "textbook",
+                                run -> Drain.measure(
+                                        run, MarkedTable.textbook(run, run.count(SENT), run.count(WAITING)), 30_000))
+                        .target(atLeast(5, RATE).times("textbook")),
                 Workload.of("capture", "Inserts read from the WAL, one transaction and one key each")
                         .quickBeside("debezium")
                         .trial(AFTERWORD, run -> capture(run, AfterwordCapture.intoTheLog(run)))
