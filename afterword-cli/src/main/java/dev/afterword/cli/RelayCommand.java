@@ -125,7 +125,10 @@ final class RelayCommand implements Callable<Integer> {
 
     private static void reload(RelayConfig first, RelayConfig next, LiveRoutes routes, Relay relay, Monitors monitors) {
         // Routes meant for another store must not be given this one's messages.
-        if (!Objects.equals(first.schema(), next.schema()) || !Objects.equals(first.table(), next.table())) {
+        if (!Objects.equals(first.schema(), next.schema())
+                || !Objects.equals(first.table(), next.table())
+                || !Objects.equals(first.columns(), next.columns())
+                || !Objects.equals(first.statuses(), next.statuses())) {
             throw new ConfigException("", "schema and table change only with a restart");
         }
         int changed = routes.apply(next, relay, () -> monitors.use(next.http(), next.alerts()));

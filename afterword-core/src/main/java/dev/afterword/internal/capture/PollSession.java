@@ -114,14 +114,7 @@ final class PollSession implements Session {
         Sql.Row<Waiting> read = row -> new Waiting(row.getLong(1), row.getString(2), row.getLong(3), row.getString(4));
         List<Waiting> waiting = Sql.query(tx, polled.lock(), read, (Object) waitingKeys.toArray(String[]::new));
         int keysBefore = waitingKeys.size();
-        var rows = new ArrayList<Waiting>(waiting.size());
-        for (Waiting row : waiting) {
-            if (row.address == null && row.key != null) {
-                waitingKeys.add(row.key);
-            } else if (row.address != null && !waitingKeys.contains(row.key)) {
-                rows.add(row);
-            }
-        }
+        List<Waiting> rows = inTurn(waiting);
         taken = rows.size();
         boolean full = waiting.size() == Appender.MOST_ROWS
                 || (!waiting.isEmpty() && waiting.get(waiting.size() - 1).bytes >= Appender.MOST_BYTES);
@@ -135,6 +128,19 @@ final class PollSession implements Session {
         if (taken > 0) {
             markAndAppend(tx, rows);
         }
+    }
+
+    /** The rows that this relay has locked, apart from those behind a row of their key that it could not lock. */
+    private List<Waiting> inTurn(List<Waiting> waiting) {
+        var rows = new ArrayList<Waiting>(waiting.size());
+        for (Waiting row : waiting) {
+            if (row.address == null && row.key != null) {
+                waitingKeys.add(row.key);
+            } else if (row.address != null && !waitingKeys.contains(row.key)) {
+                rows.add(row);
+            }
+        }
+        return rows;
     }
 
     private void markAndAppend(Connection tx, List<Waiting> rows) throws SQLException {

@@ -72,29 +72,49 @@ record PolledTable(
                 ? column(table, "order", capture.orderColumn())
                 : defaultOrder(table, columns.id, marked).orElse(null);
 
-        String byColumn = order == null ? "" : "order by t." + order.quoted();
-        List<String> plan =
-                plan(tx, "select from " + table.name() + " t where " + unsent + " " + byColumn + " limit 1");
-        boolean indexed = (marked == null && order == null)
-                || plan.stream().noneMatch(line -> SLOW_PLAN.matcher(line).find());
-        // An index keeps equal values in the order of their rows' addresses, and a sort must be told to.
-        String orderBy = order != null
-                ? byColumn + (indexed ? "" : ", t.ctid")
-                : columns.key == null ? "" : "order by age(t.xmin) desc, t.ctid";
-        String size = MappedColumns.isLargeObject(columns.payload)
-                ? Column.sizeOf(columns.select(columns.payload))
-                : Column.sizeOf("t." + columns.payload.quoted());
-        String key = columns.key == null ? "null::text" : columns.select(columns.key);
-        String lock = LOCK.formatted(table.name(), unsent, key, size, orderBy, Appender.MOST_ROWS, Appender.MOST_BYTES);
+        String index = indexNeeded(tx, table, unsent, order != null ? order : marked, order != null);
         String change = marked == null
                 ? "delete from " + table.name() + " t using" + TAKEN + "false"
                 : "update " + table.name() + " t set " + marked.quoted() + " = " + sent(marked, mark) + " from" + TAKEN
                         + unsent;
-        String index = "create index " + (plan.toString().contains("Append") ? "" : "concurrently ") + "on "
-                + table.name() + " (" + (order != null ? order.quoted() : marked != null ? marked.quoted() : "") + ")"
-                + (marked == null ? "" : " where " + unsent) + ";";
-        return new PolledTable(
-                table, mapping, unsent, lock, change + ", " + columns.selectList(), indexed ? null : index);
+        String lock = lock(table, columns, unsent, orderBy(order, index == null, columns.key != null));
+        return new PolledTable(table, mapping, unsent, lock, change + ", " + columns.selectList(), index);
+    }
+
+    private static String lock(Relation table, MappedColumns columns, String unsent, String orderBy) {
+        String payload = MappedColumns.isLargeObject(columns.payload)
+                ? columns.select(columns.payload)
+                : "t." + columns.payload.quoted();
+        String key = columns.key == null ? "null::text" : columns.select(columns.key);
+        return LOCK.formatted(
+                table.name(), unsent, key, Column.sizeOf(payload), orderBy, Appender.MOST_ROWS, Appender.MOST_BYTES);
+    }
+
+    // An index keeps equal values in the order of their rows' addresses, and a sort must be told to.
+    private static String orderBy(@Nullable Column order, boolean indexed, boolean keyed) {
+        if (order == null) {
+            return keyed ? "order by age(t.xmin) desc, t.ctid" : "";
+        }
+        return "order by t." + order.quoted() + (indexed ? "" : ", t.ctid");
+    }
+
+    // The planner knows best whether some index serves, so it is asked.
+    private static @Nullable String indexNeeded(
+            Connection tx, Relation table, String unsent, @Nullable Column column, boolean ordered)
+            throws SQLException {
+        if (column == null) {
+            return null;
+        }
+        String query = "select from " + table.name() + " t where " + unsent
+                + (ordered ? " order by t." + column.quoted() : "");
+        List<String> plan =
+                Sql.query(tx, SETTINGS + "explain (costs off) " + query + " limit 1", row -> row.getString(1));
+        if (plan.stream().noneMatch(line -> SLOW_PLAN.matcher(line).find())) {
+            return null;
+        }
+        // PostgreSQL cannot index a partitioned table concurrently.
+        return "create index " + (plan.toString().contains("Append") ? "" : "concurrently ") + "on " + table.name()
+                + " (" + column.quoted() + ")" + (unsent.equals("true") ? "" : " where " + unsent) + ";";
     }
 
     /** The column that best tells in which order rows were inserted. A sequence is exact, and a time is not. */
@@ -140,10 +160,6 @@ record PolledTable(
 
     private static String sent(Column column, Capture.Mark mark) {
         return mark.sent() != null ? Column.literal(mark.sent()) : column.type().equals("bool") ? "true" : "now()";
-    }
-
-    private static List<String> plan(Connection tx, String query) throws SQLException {
-        return Sql.query(tx, SETTINGS + "explain (costs off) " + query, row -> row.getString(1));
     }
 
     private static Column column(Relation table, String purpose, String name) {

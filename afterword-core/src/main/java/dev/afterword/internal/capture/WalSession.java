@@ -24,7 +24,10 @@ final class WalSession implements Session, PgOutput.Listener {
     /** Behind a backlog nobody waits for one row, and large appends are cheaper. */
     private static final long GATHER_BACKLOG = Duration.ofMillis(100).toNanos();
 
+    /** A reader that keeps up with a backlog would wake for every row, so it lets the socket fill for this long. */
     private static final long REFILL_PAUSE = Duration.ofMillis(2).toNanos();
+
+    private static final long SHORTEST_PAUSE = 50_000;
     private static final long LONGEST_IDLE_PAUSE = Duration.ofMillis(5).toNanos();
     private static final Duration STANDBY_PAUSE = Duration.ofMillis(250);
 
@@ -122,10 +125,8 @@ final class WalSession implements Session, PgOutput.Listener {
             if (now - heartbeatDueAt >= 0 || (!midTransaction && (enough || untilCommit))) {
                 return message == null;
             }
-            if (message == null && backlog) {
-                LockSupport.parkNanos(REFILL_PAUSE);
-            } else if (message == null) {
-                LockSupport.parkNanos(1);
+            if (message == null) {
+                LockSupport.parkNanos(backlog ? REFILL_PAUSE : SHORTEST_PAUSE);
             }
         }
         return false;
