@@ -37,10 +37,11 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 /** The {@code afterword.*} properties, bound to the model of the relay's YAML. */
 record AfterwordProperties(RelayConfig config, StarterSettings starter) {
     static AfterwordProperties of(ConfigurableEnvironment environment) {
+        boolean producer = "false".equalsIgnoreCase(environment.getProperty("afterword.relay.enabled"));
         var sources = new ArrayList<ConfigurationPropertySource>();
         for (var source : environment.getPropertySources()) {
             if (source instanceof EnumerablePropertySource<?> listed) {
-                sources.add(settingsIn(listed));
+                sources.add(settingsIn(listed, producer));
             }
         }
         var conversions = new ApplicationConversionService();
@@ -59,7 +60,7 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
         }
     }
 
-    private static ConfigurationPropertySource settingsIn(EnumerablePropertySource<?> source) {
+    private static ConfigurationPropertySource settingsIn(EnumerablePropertySource<?> source, boolean producer) {
         boolean variables = source instanceof SystemEnvironmentPropertySource;
         // These two also hold what is meant for others, such as the command line's AFTERWORD_URL.
         boolean shared =
@@ -73,7 +74,9 @@ record AfterwordProperties(RelayConfig config, StarterSettings starter) {
             }
             Optional<String> canonical = PropertyNames.canonical(name);
             canonical.ifPresent(known -> settings.put(known, value.toString()));
-            if (canonical.isEmpty() && !shared) {
+            // A producer may share its file with the relays without having the modules of their destinations.
+            boolean forRelays = producer && name.startsWith(PropertyNames.PREFIX + ".queues.");
+            if (canonical.isEmpty() && !shared && !forRelays) {
                 throw new ConfigException(name, PropertyNames.unknown(name));
             }
         }
