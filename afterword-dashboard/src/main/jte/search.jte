@@ -1,9 +1,11 @@
 @import dev.afterword.admin.Search
 @import dev.afterword.admin.Selection
 @import dev.afterword.admin.StoredMessage
+@import java.util.List
 @param Request request
 @param Search search
 @param Search.Page page
+@param List<StoredMessage> ofKey
 @template.layout(request = request, title = "Messages", tab = "messages", content = @`
     <div class="bar">
         <h1>Messages@if(search.text() != null) with “${search.text()}”@endif</h1>
@@ -25,6 +27,24 @@
         <label>Staged since <input type="datetime-local" step="1" name="since" value="${Formats.time(search.since())}"></label>
         <div><button>Search</button></div>
     </form>
+    @if(!ofKey.isEmpty())
+        <details class="card" open="${ofKey.size() <= 10}">
+            <summary>${ofKey.size() >= Messages.OF_KEY ? "The newest " + ofKey.size() : Formats.count(ofKey.size(), "message")} with exactly this key</summary>
+            <table>
+                <tbody>
+                @for(var message : ofKey)
+                    <tr>
+                        <th scope="row">@template.id(request = request, id = message.id())</th>
+                        <td data-label="Queue" class="name">${message.queue()}</td>
+                        <%-- Not coloured, because a delivered message's job has not been checked here. --%>
+                        <td data-label="State">${message.held() ? "held" : message.status().toString()}</td>
+                        <td data-label="Staged" class="time">${Formats.time(message.stagedAt())}</td>
+                    </tr>
+                @endfor
+                </tbody>
+            </table>
+        </details>
+    @endif
     <section class="card">
         <h2>Newest first</h2>
         <table>

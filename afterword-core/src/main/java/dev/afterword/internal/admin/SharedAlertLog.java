@@ -39,7 +39,7 @@ record SharedAlertLog(Database database, String store, String receiver) implemen
             """;
     private static final String FIRE = CHANGE.formatted("""
             insert into afterword.alert (store, receiver, name, watched_until)
-            select store, receiver, name, now() + interval '%d seconds' from given on conflict do nothing returning 1
+            select store, receiver, name, now() + interval '%s seconds' from given on conflict do nothing returning 1
             """.formatted(FIRST_WATCH.toSeconds()));
     private static final String RESOLVE = CHANGE.formatted("""
             delete from afterword.alert where (store, receiver, name) in (select store, receiver, name from given) returning 1

@@ -35,33 +35,35 @@ record LogSearch(AdminSql sql) {
     private static final String MATCHES = """
             with found as materialized (
                 select seq from (
-                    select * from afterword.retained where seq between %1$d and %2$d
+                    select * from afterword.retained where seq between %4$s and %5$s
                     union all
-                    select * from afterword.retained where seq between -%2$d and -%1$d) m
+                    select * from afterword.retained where seq between -%2$s and -%1$s) m
                 where :filter)
             """ + LogLookup.SUMMARY + """
-            , abs(s.seq) as number, substring(s.payload for %3$d) as preview
+            , abs(s.seq) as number, substring(s.payload for %3$s) as preview
             from (select seq, abs(seq) as number from found order by 2 desc offset 0) found,
                 lateral (select * from afterword.stored where seq = found.seq order by queue offset 0) s
             where coalesce(s.queue = ?, ?::boolean) and coalesce(s.status = ?, true)
             order by found.number desc fetch first (?::integer) rows with ties
             """;
-    // Working out a row's state is far dearer than reading it, so rows are first held against the batches and receipts
-    // that could give them the wanted queue and state.
-    private static final String MAY_FIT = """
-            (select (select seqs from afterword.unsealed_numbers) + coalesce(range_agg(run), '{}') from (
-                select queue, seqs from afterword.batch
-                where afterword.width(seqs) in (1, 16, 256, 8192) and lower(seqs) between %1$s and %2$s and %3$s
-                union all
-                select queue, seqs from afterword.receipt
-                where afterword.width(seqs) in (1, 16, 256, 8192) and lower(seqs) between %1$s and %2$s and %4$s
-                union all
-                select null, afterword.only(seq) from afterword.withdrawal
-                union all
-                select queue, int8multirange(seqs) from afterword.subscription where caught_up is not null
-                union all
-                select null, afterword.numbers(null, 0)) holder, unnest(seqs) run
-            where coalesce(holder.queue = nullif(?, ''), true)) @> seq
+    // Working out a row's state is far dearer than reading it. So the batches and receipts are asked first which rows
+    // could have the wanted queue and state, and a stretch with none is not read at all.
+    private static final String CANDIDATES = """
+            select (seqs + afterword.numbers(null, 0))::text, coalesce(lower(seqs), 1), coalesce(upper(seqs) - 1, 0) from (
+                select ((select seqs from afterword.unsealed_numbers) + coalesce(range_agg(run), '{}'))
+                    * afterword.numbers(%1$s, %2$s + 1) as seqs
+                from (
+                    select queue, seqs from afterword.batch where %3$s
+                        and afterword.width(seqs) in (1, 16, 256, 8192) and lower(seqs) between afterword.block_start(%1$s) and %2$s
+                    union all
+                    select queue, seqs from afterword.receipt where %4$s
+                        and afterword.width(seqs) in (1, 16, 256, 8192) and lower(seqs) between afterword.block_start(%1$s) and %2$s
+                    union all
+                    select null, afterword.only(seq) from afterword.withdrawal where seq between %1$s and %2$s
+                    union all
+                    select queue, int8multirange(seqs) from afterword.subscription where caught_up is not null
+                    offset 0) holder, unnest(seqs) run
+                where coalesce(holder.queue = ?, true)) possible
             """;
     private static final String IN_FIELDS = """
             strpos(lower(concat_ws(chr(31), key, dedupe_key, replace_key, tenant, topic, headers%s) collate "C"),
@@ -76,17 +78,21 @@ record LogSearch(AdminSql sql) {
     /** A row of the log, by the size of its number. */
     private record Place(long number, Instant stagedAt) {}
 
+    /** The numbers worth reading, or null for all, and the span of the positive ones. */
+    private record Candidates(@Nullable String seqs, long first, long last) {}
+
     Search.Page search(Search search, @Nullable String after, int limit) {
         Place top = newestBefore(after == null ? Long.MAX_VALUE : number(after));
         if (top == null) {
             return new Search.Page(List.of(), null, null);
         }
         long bottom = Math.max(1, top.number - STRETCH);
+        Candidates candidates = candidates(search, bottom, top.number);
         List<Map.Entry<Long, Search.Match>> matches = sql.query(
-                MATCHES.formatted(bottom, top.number, SearchText.PREVIEW_BYTES),
+                MATCHES.formatted(bottom, top.number, SearchText.PREVIEW_BYTES, candidates.first, candidates.last),
                 row -> Map.entry(
                         row.getLong("number"), SearchText.match(LogLookup.summary(row), row.getBytes("preview"))),
-                filter(search, bottom, top.number),
+                filter(search, candidates),
                 search.queue(),
                 search.queue() == null,
                 search.state() == null ? null : search.state().toString(),
@@ -111,18 +117,22 @@ record LogSearch(AdminSql sql) {
                 .orElse(null);
     }
 
-    private static Filter filter(Search search, long bottom, long top) {
-        Filter filter = search.text() == null ? Filter.where("true") : holding(new SearchText(search.text()));
-        if (search.queue() != null || search.state() != null) {
-            filter = filter.and(
-                    MAY_FIT.formatted(
-                            "afterword.block_start(" + bottom + ")",
-                            top,
-                            inBatch(search.state()),
-                            inReceipt(search.state())),
-                    search.queue() == null ? "" : search.queue());
+    private Candidates candidates(Search search, long bottom, long top) {
+        if (search.queue() == null && search.state() == null) {
+            return new Candidates(null, bottom, top);
         }
-        return filter.and("tenant = ?", search.tenant()).and("created_at >= ?", search.since());
+        return sql.query(
+                        CANDIDATES.formatted(bottom, top, inBatch(search.state()), inReceipt(search.state())),
+                        row -> new Candidates(row.getString(1), row.getLong(2), row.getLong(3)),
+                        search.queue())
+                .get(0);
+    }
+
+    private static Filter filter(Search search, Candidates candidates) {
+        return (search.text() == null ? Filter.where("true") : holding(new SearchText(search.text())))
+                .and("?::int8multirange @> seq", candidates.seqs)
+                .and("tenant = ?", search.tenant())
+                .and("created_at >= ?", search.since());
     }
 
     private static Filter holding(SearchText text) {

@@ -21,7 +21,7 @@ record TableSearch(TableSql sql) {
     private static final String MATCHES = """
             select {message id} as id, {queue} as queue, {priority} as priority, {attempts} as attempts,
                 {created_at} as created_at, %1$s, %2$s as sorted_at,
-                left(coalesce({payload}::text, 'null'), %3$d) as preview
+                left(coalesce({payload}::text, 'null'), %3$s) as preview
             from {table}
             where :filter and {status} in ({pending}, {processing}, {completed}, {failed})
                 and %2$s <= ?::timestamptz and (%2$s, {message id}) < (?::timestamptz, ?::uuid)

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Searches and browses messages, and shows one with its fate in each of its queues. */
 final class Messages {
     static final int PAGE = 50;
+    static final int OF_KEY = 100;
 
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -38,9 +39,12 @@ final class Messages {
                 .ofTenant(request.typed("tenant"))
                 .inState(state(request.field("state")))
                 .since(request.time("since"));
-        request.render(
-                "search",
-                Map.of("search", search, "page", request.admin().search(search, request.field("after"), PAGE)));
+        String after = request.field("after");
+        Search.Page page = request.admin().search(search, after, PAGE);
+        // Keys have an index, so a key's messages need not wait for a long search to reach them.
+        boolean byKey = after == null && page.next() != null && search.equals(Search.forText(text));
+        List<StoredMessage> ofKey = text != null && byKey ? request.admin().withKey(text, OF_KEY) : List.of();
+        request.render("search", Map.of("search", search, "page", page, "ofKey", ofKey));
     }
 
     static String path(Search search) {
