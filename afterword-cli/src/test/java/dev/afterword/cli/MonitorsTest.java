@@ -152,7 +152,8 @@ class MonitorsTest extends WithCli {
         config(yaml, port, TOKEN + "-2");
 
         await().ignoreExceptions()
-                .until(() -> get(page, "Authorization", "Bearer " + TOKEN + "-2").statusCode() == 200);
+                .until(() ->
+                        get(page, "Authorization", "Bearer " + TOKEN + "-2").statusCode() == 200);
         assertThat(get(page, "Authorization", "Bearer " + TOKEN).statusCode()).isEqualTo(401);
     }
 
