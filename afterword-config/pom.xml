@@ -25,7 +25,7 @@
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-webhook</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>

@@ -243,6 +243,11 @@ public final class Outbox {
         return Inspector.inspect(database, new TableName(table));
     }
 
+    /** The PostgreSQL schema of Afterword's tables. */
+    public String schema() {
+        return database.schema();
+    }
+
     public Admin admin() {
         return new DefaultAdmin(database, store);
     }

@@ -25,8 +25,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,7 @@ public final class Relay implements AutoCloseable {
         private final Map<String, Route> routes = new LinkedHashMap<>();
         private final List<RelayListener> listeners = new ArrayList<>();
         private final Map<String, Schedule> schedules = new LinkedHashMap<>();
+        private final List<Function<Supplier<Relay>, BackgroundTask>> extraTasks = new ArrayList<>();
         private final List<Capture> captures = new ArrayList<>();
         private Duration lease = Duration.ofSeconds(30);
         private Duration shutdownGrace = Duration.ofSeconds(20);
@@ -165,6 +168,15 @@ public final class Relay implements AutoCloseable {
             if (schedules.putIfAbsent(value.name(), value) != null) {
                 throw new IllegalArgumentException("There are two schedules named " + value.name());
             }
+            return this;
+        }
+
+        /**
+         * Also runs a task that starts and stops with the relay, and whose problems show in its health. The task may use the
+         * relay once it has been started, for example to add routes. Customers' webhook endpoints are served this way.
+         */
+        public Builder task(Function<Supplier<Relay>, BackgroundTask> factory) {
+            extraTasks.add(requireNonNull(factory, "The task is null"));
             return this;
         }
 
@@ -272,8 +284,9 @@ public final class Relay implements AutoCloseable {
         }
 
         /** The work that runs beside the deliveries. {@code served} gives the names of the routes at that moment. */
-        private List<BackgroundTask> backgroundTasks(Supplier<List<String>> served) {
+        private List<BackgroundTask> backgroundTasks(Supplier<List<String>> served, Supplier<Relay> relay) {
             var tasks = new ArrayList<BackgroundTask>();
+            extraTasks.forEach(factory -> tasks.add(factory.apply(relay)));
 
             captures.forEach(capture -> tasks.add(new Capturer(capture, database)));
 
@@ -293,12 +306,14 @@ public final class Relay implements AutoCloseable {
             store.check();
             var events = new Events(List.copyOf(listeners));
             var settings = new Settings(lease, shutdownGrace, pollInterval, memory, wakeUps, retention, executor);
-            var engine = new Engine(database, store, settings, events, this::backgroundTasks);
+            var opened = new CompletableFuture<Relay>();
+            var engine = new Engine(database, store, settings, events, served -> backgroundTasks(served, opened::join));
             var relay = new Relay(
                     engine,
                     new Handlers(json, propagators::restore, events),
                     events,
                     subscription -> database.transaction(tx -> store.subscribe(tx, subscription)));
+            opened.complete(relay);
             try {
                 routes.values().forEach(relay::add);
                 if (!captures.isEmpty()

@@ -67,6 +67,7 @@ public final class Main {
                         new HistoryCommand(shared),
                         new DoctorCommand(shared),
                         new DashboardCommand(shared),
+                        EndpointCommand.all(shared),
                         new CommandLine(new CaptureCommand()).addSubcommand(new CaptureCommand.Remove(shared)),
                         new CommandLine(new InboxCommand()).addSubcommand(new InboxCommand.Prune(shared)),
                         new CompletionCommand())

@@ -144,6 +144,7 @@ final class RelayCommand implements Callable<Integer> {
                 config.retention(),
                 config.archive(),
                 config.schedules(),
+                config.endpoints(),
                 config.shutdownGrace(),
                 config.pollInterval(),
                 config.wakeUps(),
@@ -153,10 +154,13 @@ final class RelayCommand implements Callable<Integer> {
     }
 
     private RelayConfig withQueues(RelayConfig config) {
-        if (config.queues().isEmpty() && config.schedules().isEmpty() && config.capture() == null) {
+        if (config.queues().isEmpty()
+                && config.schedules().isEmpty()
+                && config.capture() == null
+                && config.endpoints() == null) {
             throw new ConfigException(
                     String.valueOf(shared.config),
-                    "queues: name at least one queue, with its destination; or else give schedules or capture");
+                    "queues: name at least one queue, with its destination; or else give endpoints, schedules or capture");
         }
         return config;
     }

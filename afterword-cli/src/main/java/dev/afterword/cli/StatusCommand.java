@@ -62,7 +62,7 @@ final class StatusCommand extends DatabaseCommand {
 
     private boolean show(Status status) {
         List<String> crossed = new ArrayList<>();
-        status.queues().forEach(queue -> check(queue, crossed));
+        status.watchedQueues().forEach(queue -> check(queue, crossed));
         status.slots().forEach(slot -> check(slot, crossed));
         status.problems().forEach(problem -> crossed.add(problem.toString()));
         if (json) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param problems the work that live relays keep failing at or waiting for
  * @param subscribers one for each subscription, by pattern and queue
  * @param unrouted for each topic that has some, how many retained messages had no subscriber
+ * @param endpoints for the queue of each customer's endpoint, when that last failed or was disabled; the epoch if never
  */
 public record Status(
         Instant at,
@@ -31,12 +33,58 @@ public record Status(
         List<Problem> problems,
         List<Subscriber> subscribers,
         Map<String, Long> unrouted,
-        List<ScheduleStatus> schedules) {
+        List<ScheduleStatus> schedules,
+        Map<String, Instant> endpoints) {
 
-    /** The worst lag of any queue or capture. */
+    /** The route of all customers' endpoints, and the name under which alerts and metrics show them together. */
+    public static final String ENDPOINTS = "endpoint.*";
+
+    /**
+     * The queues as alerts and metrics see them. Customers' endpoints count as one queue, whose lag leaves out those that
+     * are failing while a relay serves them. Their dead letters, pauses and breakers are the customers' business.
+     */
+    public List<QueueStatus> watchedQueues() {
+        Map<Boolean, List<QueueStatus>> split =
+                queues.stream().collect(Collectors.partitioningBy(queue -> endpoints.containsKey(queue.name())));
+        List<QueueStatus> customers = split.getOrDefault(true, List.of());
+        if (customers.isEmpty()) {
+            return queues;
+        }
+        List<QueueStatus> ours =
+                customers.stream().filter(queue -> !waitsForCustomer(queue)).toList();
+        var together = new QueueStatus(
+                ENDPOINTS,
+                ours.stream()
+                        .map(QueueStatus::lag)
+                        .max(Comparator.naturalOrder())
+                        .orElse(Duration.ZERO),
+                ours.stream().mapToLong(QueueStatus::backlog).sum(),
+                customers.stream().mapToLong(QueueStatus::delayed).sum(),
+                0,
+                0,
+                0,
+                customers.stream().mapToLong(QueueStatus::sentLastMinute).sum(),
+                null,
+                null,
+                null,
+                customers.stream().allMatch(QueueStatus::served),
+                null,
+                null);
+        return Stream.concat(split.getOrDefault(false, List.of()).stream(), Stream.of(together))
+                .toList();
+    }
+
+    /** Whether the endpoint has failed since its oldest waiting message became due. */
+    private boolean waitsForCustomer(QueueStatus queue) {
+        return queue.served()
+                && endpoints.getOrDefault(queue.name(), Instant.EPOCH).isAfter(at.minus(queue.lag()));
+    }
+
+    /** The worst lag of any {@linkplain #watchedQueues watched queue} or capture. */
     public Duration lag() {
         return Stream.concat(
-                        queues.stream().map(QueueStatus::lag), slots.stream().map(Slot::lag))
+                        watchedQueues().stream().map(QueueStatus::lag),
+                        slots.stream().map(Slot::lag))
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }

@@ -25,7 +25,7 @@ record Thresholds(Duration maxLag, long maxDead) {
     List<Change> changes(Status status, Map<String, Boolean> watched) {
         Set<String> firing = watched.keySet();
         var states = new ArrayList<Change>();
-        for (Status.QueueStatus queue : status.queues()) {
+        for (Status.QueueStatus queue : status.watchedQueues()) {
             states.add(lag("lag", queue.name(), "The lag of ", queue.lag(), hint(queue), firing));
             states.add(count("dead", queue.name(), "Dead letters in ", queue.dead()));
             Downstream.Backlog jobs = queue.downstream();

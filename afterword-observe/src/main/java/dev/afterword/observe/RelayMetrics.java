@@ -6,6 +6,7 @@ import dev.afterword.Message;
 import dev.afterword.Outcome;
 import dev.afterword.Relay;
 import dev.afterword.RelayListener;
+import dev.afterword.admin.Status;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -49,7 +50,7 @@ public final class RelayMetrics implements RelayListener {
                 meters.latency.record(Math.max(0, micros), TimeUnit.MICROSECONDS);
             }
         } else if (outcome instanceof Outcome.Unreachable) {
-            meters.breakerOpen = true;
+            meters.breakerOpen = !isEndpoint(message.queue());
         }
     }
 
@@ -60,10 +61,16 @@ public final class RelayMetrics implements RelayListener {
 
     @Override
     public void breakerChanged(String queue, boolean open) {
-        of(queue).breakerOpen = open;
+        of(queue).breakerOpen = open && !isEndpoint(queue);
     }
 
-    private QueueMeters of(String queue) {
+    /** Customers' endpoints share one set of meters, as there may be thousands, and their outages are not ours. */
+    private static boolean isEndpoint(String queue) {
+        return queue.startsWith("endpoint.");
+    }
+
+    private QueueMeters of(String actual) {
+        String queue = isEndpoint(actual) ? Status.ENDPOINTS : actual;
         QueueMeters known = queues.get(queue);
         return known != null ? known : queues.computeIfAbsent(queue, name -> new QueueMeters(registry, name));
     }

@@ -87,7 +87,8 @@ final class StatusReader {
         Reading result = null;
         try {
             Status status = admin.status();
-            result = new Reading(byName(status.queues(), QueueStatus::name), byName(status.slots(), Status.Slot::name));
+            result = new Reading(
+                    byName(status.watchedQueues(), QueueStatus::name), byName(status.slots(), Status.Slot::name));
             onRead.accept(result);
             failing = false;
         } catch (RuntimeException e) {

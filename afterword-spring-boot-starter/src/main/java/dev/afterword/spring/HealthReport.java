@@ -74,7 +74,7 @@ record HealthReport(String status, Map<String, Object> details) {
 
     private static void describe(Status status, Map<String, Object> details) {
         var queues = new LinkedHashMap<String, Object>();
-        status.queues().stream()
+        status.watchedQueues().stream()
                 .sorted(Comparator.comparing(Status.QueueStatus::lag)
                         .thenComparing(Status.QueueStatus::dead)
                         .reversed())

@@ -1,5 +1,7 @@
 package dev.afterword.webhook;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.afterword.Outcome;
 import dev.afterword.destination.Delivery;
 import java.io.ByteArrayOutputStream;
@@ -60,6 +62,11 @@ final class Exchange
         this.replies = replies;
         this.timer = timer;
         this.endsAt = endsAt;
+    }
+
+    /** A delivery that also wants to know the reply, which a success does not otherwise show. */
+    interface Observer {
+        void replied(int status, String snippet);
     }
 
     void start() {
@@ -126,6 +133,9 @@ final class Exchange
             deadline.cancel();
         }
         if (status != 0) {
+            if (delivery instanceof Observer observer) {
+                observer.replied(status, replies.snippet(body.toString(UTF_8)));
+            }
             delivery.complete(replies.answered(status, result.getResponse().getHeaders(), body));
         } else if (reused) {
             sendOnNewConnection();

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The TLS settings, proxy and connect timeout by which a receiver is reached. Routes with equal ones share a client.
  */
-record Network(SSLContext tls, @Nullable ProxyServer proxy, int connectMillis) {
+record Network(
+        SSLContext tls,
+        @Nullable ProxyServer proxy,
+        int connectMillis,
+        @Nullable AddressPolicy policy) {
     private static final int LONGEST_CONNECT_MILLIS = 5000;
 
     /** An HTTP proxy. */
@@ -31,7 +35,7 @@ record Network(SSLContext tls, @Nullable ProxyServer proxy, int connectMillis) {
         int connectMillis = (int) Math.min(LONGEST_CONNECT_MILLIS, settings.timeout.toMillis() / 2 + 1);
         try {
             SSLContext tls = settings.tls == null ? SSLContext.getDefault() : settings.tls;
-            return new Network(tls, proxyOf(settings), connectMillis);
+            return new Network(tls, proxyOf(settings), connectMillis, settings.policy);
         } catch (NoSuchAlgorithmException e) {
             throw new AfterwordException("The JVM's TLS settings cannot be loaded: " + Failures.describe(e), e);
         }
@@ -42,7 +46,8 @@ record Network(SSLContext tls, @Nullable ProxyServer proxy, int connectMillis) {
         if (own != null) {
             return new ProxyServer(own.host(), own.port(), own.scheme().equals("https"), own.user(), own.password());
         }
-        ProxySelector selector = ProxySelector.getDefault();
+        // A proxy chooses the address itself, so one that the JVM happens to name must not get around a policy.
+        ProxySelector selector = settings.policy == null ? ProxySelector.getDefault() : null;
         Proxy chosen = selector == null
                 ? Proxy.NO_PROXY
                 : selector.select(URI.create(settings.url.toString())).get(0);

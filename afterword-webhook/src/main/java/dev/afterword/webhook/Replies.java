@@ -99,7 +99,7 @@ final class Replies {
     }
 
     // Error pages often repeat the path or a header of the request.
-    private String snippet(String text) {
+    String snippet(String text) {
         String safe = text.strip();
         for (String secret : secrets) {
             safe = safe.replace(secret, "***");

@@ -36,6 +36,10 @@ final class Settings {
 
     WebhookRequest.@Nullable Factory<byte[]> factory;
 
+    /** Set for a customer's endpoint, which may not reach every address. */
+    @Nullable
+    AddressPolicy policy;
+
     Settings(ServerUrl url) {
         this.url = url;
     }
@@ -52,6 +56,7 @@ final class Settings {
         copy.proxy = proxy;
         copy.tls = tls;
         copy.factory = factory;
+        copy.policy = policy;
         return copy;
     }
 }

@@ -94,6 +94,8 @@ final class SharedClients {
         client.setUserAgentField(null);
         if (network.proxy() != null) {
             useProxy(client, network.proxy());
+        } else if (network.policy() != null) {
+            client.setSocketAddressResolver(network.policy().resolver(THREADS));
         }
         LifeCycle.start(client);
         // Starting installs handlers and decoders. A 401 is an answer like any other, and a reply is not worth

@@ -117,6 +117,10 @@ public final class Webhook implements Destination {
         });
     }
 
+    Webhook restrictedBy(AddressPolicy policy) {
+        return with(copy -> copy.policy = policy);
+    }
+
     @Override
     public Sender open() {
         return new WebhookSender(settings);

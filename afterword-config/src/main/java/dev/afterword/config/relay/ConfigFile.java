@@ -71,7 +71,10 @@ public record ConfigFile(RelayConfig config, Set<Path> sources, List<String> unc
     private static List<String> check(RelayConfig config) {
         var unchecked = new ArrayList<String>();
         Outbox outbox = config.outbox(new PGSimpleDataSource()).build();
-        Relay.Builder relay = config.relay(outbox);
+        Relay.Builder relay = config.relayWithoutEndpoints(outbox);
+        if (config.endpoints() != null) {
+            unlessSecretMissing(unchecked, () -> config.relay(outbox));
+        }
         Admin admin = config.admin(outbox);
         CaptureConfig capture = config.capture();
         if (capture != null) {

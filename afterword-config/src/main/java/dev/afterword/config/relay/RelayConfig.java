@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param defaults any queue setting, for all queues
  * @param rates rate limits by name, such as printnode: 10/s, which the queues that name one share
  * @param schedules by name; each stages a message at the ticks of a cron expression
+ * @param endpoints also serves the webhook endpoints that customers register
  * @param schema the PostgreSQL schema of Afterword's tables; afterword by default
  * @param table a table of your own to relay instead of Afterword's
  * @param columns that table's names for columns, such as error-message: last_error
@@ -49,6 +50,7 @@ public record RelayConfig(
         @Nullable QueueConfig defaults,
         @Nullable Map<String, String> rates,
         @Nullable Map<String, ScheduleConfig> schedules,
+        @Nullable EndpointsConfig endpoints,
         @Nullable String schema,
         @Nullable String table,
         @Nullable Map<String, String> columns,
@@ -104,6 +106,15 @@ public record RelayConfig(
 
     /** A relay with these settings and no route yet; see {@link #routes}. */
     public Relay.Builder relay(Outbox outbox) {
+        Relay.Builder builder = relayWithoutEndpoints(outbox);
+        if (endpoints != null && !DestinationPlugins.types().containsKey("webhook")) {
+            throw new ConfigException("endpoints", "add dev.afterword:afterword-webhook as a dependency");
+        }
+        return endpoints == null ? builder : ConfiguredEndpoints.servedBy(builder, this, outbox);
+    }
+
+    /** The part of {@link #relay} that needs no secret. */
+    Relay.Builder relayWithoutEndpoints(Outbox outbox) {
         Relay.Builder builder = outbox.relay();
         schedules().forEach((name, schedule) -> builder.schedule(schedule.schedule(name)));
         return ConfigPath.ROOT

@@ -108,7 +108,7 @@ record Doctor(AdminContext context, Destinations destinations, Supplier<Duration
     private List<Finding> queues() {
         Status status = StatusReader.read(context, destinations);
         var findings = new ArrayList<Finding>();
-        status.queues().forEach(queue -> findings.addAll(queue(queue)));
+        status.watchedQueues().forEach(queue -> findings.addAll(queue(queue)));
         if (findings.isEmpty()) {
             findings.add(Finding.ok(
                     "queues",

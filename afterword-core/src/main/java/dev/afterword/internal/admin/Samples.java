@@ -56,7 +56,7 @@ final class Samples {
     void remember(Status status) {
         Instant at = Instant.ofEpochSecond(status.at().getEpochSecond() / STEP_SECONDS * STEP_SECONDS);
         var points = new TreeMap<String, Point>();
-        status.queues()
+        status.watchedQueues()
                 .forEach(queue ->
                         points.put(queue.name(), new Point(queue.lag().toMillis() / 1000.0, queue.sentLastMinute())));
         points.values().removeIf(Point.IDLE::equals);

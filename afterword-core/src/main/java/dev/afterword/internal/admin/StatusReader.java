@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -43,7 +44,23 @@ final class StatusReader {
             select *, next_at < now() - interval '1 minute' as overdue from afterword.schedules where store = ? order by name
             """;
 
+    private static final String ENDPOINTS = """
+            select 'endpoint.' || name as queue,
+                case when disabled_because is not null then clock_timestamp() else coalesce(failed_at, 'epoch') end as at
+            from afterword.endpoint
+            """;
+
     private StatusReader() {}
+
+    private static Map<String, Instant> endpoints(AdminContext context) {
+        return context.store().table() != null
+                ? Map.of()
+                : context
+                        .database()
+                        .query(ENDPOINTS, row -> Map.entry(row.getString("queue"), Sql.instant(row, "at")))
+                        .stream()
+                        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
 
     static Status read(AdminContext context, Destinations destinations) {
         // The clock first: a message that is sent while the figures are read must not gain that time as lag.
@@ -80,7 +97,8 @@ final class StatusReader {
                 live.problems(),
                 context.messages().subscribers(),
                 context.messages().unrouted(),
-                live.known() ? context.database().query(SCHEDULES, StatusReader::schedule, context.name()) : List.of());
+                live.known() ? context.database().query(SCHEDULES, StatusReader::schedule, context.name()) : List.of(),
+                endpoints(context));
     }
 
     private static List<StoreAdmin.Figures> figures(AdminContext context) {

@@ -91,6 +91,10 @@ begin
         and numbers @> seq for update;
     perform from afterword.log_carried where seq >= first and seq < upper(numbers) and numbers @> seq for update;
 
+    delete from afterword.endpoint_attempt
+    where message_id in (select m.id from afterword.log_between(first, upper(numbers)) m where numbers @> m.seq)
+        and (of_queue is null or of_queue = 'endpoint.' || endpoint);
+
     perform pg_advisory_xact_lock(afterword.lock_id('seal'));
     perform afterword.lock_lanes();
     perform afterword.take_from_queues(numbers, of_queue);
