@@ -80,12 +80,13 @@ public final class BackgroundLoop implements BackgroundTask {
         }
     }
 
-    /** Waits at most this long for a {@link #wake}. It is for a caller that runs the steps itself, without a start. */
-    public void awaitWakeUp(Duration timeout) {
+    /** Waits at most this long for a {@link #wake}, and returns whether one came. It is for whoever runs a step. */
+    public boolean awaitWakeUp(Duration timeout) {
         try {
-            var unused = wakeUps.tryAcquire(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+            return wakeUps.tryAcquire(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+            return true;
         }
     }
 

@@ -15,9 +15,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,6 +45,7 @@ final class LogClaims implements Claims {
             where b.id = held.id and b.token = held.token returning b.id;
             commit
             """;
+    private static final String HAS_NEWS = "select afterword.has_news(?::bigint)";
     private static final String QUEUES = "select afterword.queues_with_work('1 second')";
 
     private final Database database;
@@ -56,6 +59,7 @@ final class LogClaims implements Claims {
     private final AtomicBoolean housekeepingAsked = new AtomicBoolean(true);
     private long lastHousekeeping;
     private long lastCursor = Long.MAX_VALUE;
+    private boolean leftGaps;
 
     LogClaims(Database database, Duration lease) {
         this.database = database;
@@ -89,6 +93,7 @@ final class LogClaims implements Claims {
         positions.update(queues, pass.oldest, pass.now, pass.moreToSeal);
 
         int arrivals = (int) Math.min(PassLimit.MOST, Math.max(pass.sealed, pass.cursor - lastCursor));
+        leftGaps = pass.cursor - lastCursor > pass.sealed;
         lastCursor = pass.cursor;
         List<Claim> claims = read(connection, pass);
         boolean more = pass.moreToSeal || pass.moreToPromote || moreHousekeeping || claims.size() < pass.leased.size();
@@ -160,6 +165,14 @@ final class LogClaims implements Claims {
                         LogSettling.texts(claims, Claim::token))
                 .forEach(lost::remove);
         return lost;
+    }
+
+    @Override
+    public Optional<BooleanSupplier> newsProbe() {
+        // The probe looks only above the cursor. A gap that was just passed usually fills at once.
+        return Optional.of(() -> leftGaps
+                || database.query(HAS_NEWS, row -> row.getBoolean(1), lastCursor)
+                        .get(0));
     }
 
     @Override

@@ -122,7 +122,9 @@ final class LogPass {
             oldest.put(queue, Instant.EPOCH);
             return true;
         }
-        nextDue.put(queue, Duration.ZERO);
+        if (!row.getBoolean("exhausted")) {
+            nextDue.put(queue, Duration.ZERO);
+        }
         oldest.put(queue, Sql.instant(row, "since"));
         String batches = row.getString("leased");
         if (batches != null) {

@@ -23,6 +23,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -103,7 +104,7 @@ public final class Engine {
         routes = new Routes(context);
         coordinator = new Coordinator(context, shared, store::table);
         claimer = new Claimer(context, claims, routes, coordinator);
-        schedule = new PollSchedule(settings.pollInterval(), context.now());
+        schedule = new PollSchedule(settings.pollInterval(), claims.newsProbe().isPresent(), context.now());
         settler = new Settler(context, claims);
         heartbeat = new Heartbeat(context, shared, routes, store.table());
         this.tasks = tasks.apply(routes::names);
@@ -140,7 +141,21 @@ public final class Engine {
         if (next.arm()) {
             wakeUps.arm();
         }
+        if (next.probeEvery() > 0) {
+            awaitNews(next);
+            return Duration.ZERO;
+        }
         return Duration.ofNanos(next.sleep());
+    }
+
+    private void awaitNews(PollSchedule.Next next) {
+        BooleanSupplier hasNews = claims.newsProbe().orElseThrow();
+        long until = context.now() + next.sleep();
+        for (long left = next.sleep(); left > 0; left = until - context.now()) {
+            if (claiming.awaitWakeUp(Duration.ofNanos(Math.min(left, next.probeEvery()))) || hasNews.getAsBoolean()) {
+                return;
+            }
+        }
     }
 
     private Duration settle() {

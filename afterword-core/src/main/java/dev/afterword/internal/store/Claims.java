@@ -1,8 +1,10 @@
 package dev.afterword.internal.store;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** One relay's access to a store. One thread claims; another settles and renews. */
 public interface Claims {
@@ -24,6 +26,14 @@ public interface Claims {
 
     /** Makes the next claim take no shortcut, so that it finds nothing only if nothing is due. */
     void lookEverywhereNext();
+
+    /**
+     * A way to ask whether a message has arrived since the last claim, if the store has one that costs much less than
+     * a claim. It may miss some, so the relay still claims now and then.
+     */
+    default Optional<BooleanSupplier> newsProbe() {
+        return Optional.empty();
+    }
 
     /** How to be woken by a commit, if this store can do that. */
     default WakeUps wakeUps(Runnable onWake) {

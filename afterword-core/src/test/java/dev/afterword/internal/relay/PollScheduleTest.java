@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PollScheduleTest {
-    private final PollSchedule schedule = new PollSchedule(Duration.ofSeconds(1), 0);
+    private PollSchedule schedule = new PollSchedule(Duration.ofSeconds(1), false, 0);
     private long now;
 
     private PollSchedule.Next pass(int arrivals, boolean armed, long took) {
@@ -48,6 +48,15 @@ class PollScheduleTest {
     @ValueSource(ints = {1000, 2000})
     void steadyTrafficIsPolledEachMillisecondWithNoPause(int perSecond) {
         assertThat(follow(perSecond, MILLISECOND)).isEqualTo(new PollSchedule.Next(0, false, MILLISECOND));
+    }
+
+    @Test
+    void storeWithAProbeIsProbedMoreOftenAsTrafficGrows() {
+        schedule = new PollSchedule(Duration.ofSeconds(1), true, 0);
+
+        assertThat(follow(20, MILLISECOND).probeEvery()).isZero();
+        assertThat(follow(200, MILLISECOND).probeEvery()).isBetween(MILLISECOND / 3, MILLISECOND);
+        assertThat(follow(1000, MILLISECOND).probeEvery()).isEqualTo(MILLISECOND / 4);
     }
 
     @Test

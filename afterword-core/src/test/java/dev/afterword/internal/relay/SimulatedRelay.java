@@ -74,7 +74,7 @@ final class SimulatedRelay implements Claims {
         routes = new Routes(context);
         claimer = new Claimer(context, this, routes, new Coordinator(context, UNUSED, () -> "simulated"));
         settler = new Settler(context, this);
-        schedule = new PollSchedule(SETTINGS.pollInterval(), context.now());
+        schedule = new PollSchedule(SETTINGS.pollInterval(), false, context.now());
         claiming.wake();
     }
 

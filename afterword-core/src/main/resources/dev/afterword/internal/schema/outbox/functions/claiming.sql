@@ -237,13 +237,15 @@ $$;
 -- Leases what one queue wants, highest priority first.
 create function afterword.claim_queue(
     want afterword.want, terms afterword.claim_terms, lanes_locked boolean,
-    out leased afterword.batch[], out messages integer, out bytes bigint, out takes_candidates boolean)
+    out leased afterword.batch[], out messages integer, out bytes bigint, out takes_candidates boolean,
+    out exhausted boolean) -- whether it took all that there was, so that asking again at once is pointless
 language plpgsql as $$
 declare
     until constant timestamptz := clock_timestamp() + terms.lease;
     b afterword.batch;
     share record;
     whole uuid[] := '{}';
+    seen integer := 0;
 begin
     leased := '{}';
     messages := 0;
@@ -258,6 +260,7 @@ begin
                 and (terms.takes_candidates or expiries + (token is not null)::integer < terms.candidate_after)
             order by priority desc, ready_at, lower(seqs) for update skip locked) ready
     loop
+        seen := seen + 1;
         continue when not takes_candidates and b.expiries + (b.token is not null)::integer >= terms.candidate_after;
         if b.token is not null then
             b := afterword.recover(b, terms, want.skips_dead);
@@ -280,6 +283,7 @@ begin
         bytes := bytes + share.bytes;
         exit when messages >= want.messages or bytes >= want.bytes;
     end loop;
+    exhausted := seen > 0 and seen = cardinality(whole) and messages < want.messages and bytes < want.bytes;
     if whole <> '{}' then
         update afterword.batch set token = terms.token, ready_at = until, waiting = true where id = any (whole);
     end if;
@@ -288,7 +292,8 @@ end $$;
 -- Leases what each queue wants, up to `most` messages and about `most_bytes` in all. It returns a row for each queue
 -- that is paused or had something to claim, with the time from which the next claim must look, and the leased batches.
 create function afterword.claim(wants afterword.want[], most integer, most_bytes bigint, terms afterword.claim_terms)
-returns table (queue text, paused boolean, since timestamptz, leased json) language plpgsql as $$
+returns table (queue text, paused boolean, since timestamptz, exhausted boolean, leased json)
+language plpgsql as $$
 declare
     want afterword.want;
     q record;
@@ -316,12 +321,14 @@ begin
         queue := want.queue;
         paused := q.is_paused;
         since := q.oldest;
+        exhausted := false;
         leased := null;
         if not paused and want.messages > 0 and want.bytes > 0 then
             got := afterword.claim_queue(want, terms, lanes_locked);
             most := most - got.messages;
             most_bytes := most_bytes - got.bytes;
             terms.takes_candidates := got.takes_candidates;
+            exhausted := got.exhausted;
             leased := to_json(got.leased);
         end if;
         return next;

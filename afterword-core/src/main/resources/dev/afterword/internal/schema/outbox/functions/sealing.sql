@@ -175,3 +175,16 @@ create function afterword.next_position() returns bigint language sql as $$
     from (select *, xmin from afterword.cursor order by version desc limit 1) newest where xmin = written_by::xid
     returning version
 $$;
+
+-- Whether a row has committed above this number. It costs a small part of a pass, so a relay can ask often.
+create function afterword.has_news(high bigint) returns boolean language plpgsql stable
+set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    drawn bigint := pg_sequence_last_value('afterword.log_seq');
+begin
+    if drawn > high then
+        return exists (select from afterword.log
+            where afterword.segment_of(seq) = afterword.segment_of(drawn) and seq > high);
+    end if;
+    return false;
+end $$;
