@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.afterword.localpostgres.LocalPostgres;
 import dev.afterword.testsupport.TestDatabase;
+import dev.afterword.testsupport.Tools;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,6 +60,28 @@ class CaptureSetupTest {
                 return db.column("select wal_status from pg_replication_slots").contains("lost");
             });
             assertThat(own.start(own.capture).health().captureProblem()).contains("is lost", "max_slot_wal_keep_size");
+        }
+    }
+
+    // Under TLS the driver cannot tell that bytes have arrived, so a reader that trusted it would crawl.
+    @Test
+    void backlogArrivesOverTls() throws Exception {
+        try (var server = LocalPostgres.start(Map.of("wal_level", "logical"));
+                var db = new TestDatabase(server)) {
+            var openssl = new ProcessBuilder(Tools.require("openssl").toString());
+            String options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout server.key -out server.crt";
+            openssl.command().addAll(List.of(options.split(" ")));
+            assertThat(openssl.directory(server.directory().toFile()).start().waitFor())
+                    .isZero();
+            db.execute("alter system set ssl = on");
+            db.execute("select pg_reload_conf()");
+            await().until(() -> db.column("show ssl").contains("on"));
+            var own = new CaptureFixture(db);
+            own.start(Capture.of(db.directUrl() + "&sslmode=require", "outboxevent"));
+
+            own.insert(0, 5000);
+
+            own.awaitNumbers(0, 5000);
         }
     }
 
