@@ -51,13 +51,16 @@ public abstract class MarkedTable implements Contender {
         };
     }
 
-    /** In one transaction it locks 100 rows, and handles and marks them one by one. */
-    public static MarkedTable textbook(Run run, int sent, int waitingBehind) {
+    /**
+     * Reads 100 rows, and handles and marks them one by one. Each mark commits by itself, as in {@link OwnTable}'s
+     * textbook relay, unless the 100 share a transaction.
+     */
+    public static MarkedTable textbook(Run run, int sent, int waitingBehind, boolean oneTransaction) {
         return new MarkedTable(run, sent, waitingBehind) {
             @Override
             public Session consume(Arrivals arrivals) {
                 var stopped = new AtomicBoolean();
-                Parallel loop = Parallel.start(1, thread -> relayByTheBook(run, arrivals, stopped));
+                Parallel loop = Parallel.start(1, thread -> relayByTheBook(run, arrivals, stopped, oneTransaction));
                 return () -> {
                     stopped.set(true);
                     loop.join();
@@ -82,11 +85,12 @@ public abstract class MarkedTable implements Contender {
                 .formatted(Payloads.sql("n"), from, to - 1));
     }
 
-    private static void relayByTheBook(Run run, Arrivals arrivals, AtomicBoolean stopped) throws SQLException {
+    private static void relayByTheBook(Run run, Arrivals arrivals, AtomicBoolean stopped, boolean oneTransaction)
+            throws SQLException {
         try (Connection tx = run.pool().getConnection();
                 var take = tx.prepareStatement(TAKE);
                 var mark = tx.prepareStatement(MARK)) {
-            tx.setAutoCommit(false);
+            tx.setAutoCommit(!oneTransaction);
             while (!stopped.get()) {
                 try (ResultSet rows = take.executeQuery()) {
                     while (rows.next()) {
@@ -98,7 +102,9 @@ public abstract class MarkedTable implements Contender {
                         mark.executeUpdate();
                     }
                 }
-                tx.commit();
+                if (oneTransaction) {
+                    tx.commit();
+                }
             }
         }
     }

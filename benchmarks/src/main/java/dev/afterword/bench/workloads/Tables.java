@@ -39,10 +39,8 @@ final class Tables {
                         .trial(
                                 AFTERWORD,
                                 run -> Drain.measure(run, MarkedTable.afterword(run, run.count(SENT)), WAITING))
-                        .trial(
-                                "textbook",
-                                run -> Drain.measure(
-                                        run, MarkedTable.textbook(run, run.count(SENT), run.count(WAITING)), 30_000))
+                        .trial("textbook", run -> poll(run, false))
+                        .trial("textbook-one-transaction", run -> poll(run, true))
                         .target(atLeast(5, RATE).times("textbook")),
                 Workload.of("capture", "Inserts read from the WAL, one transaction and one key each")
                         .quickBeside("debezium")
@@ -56,6 +54,10 @@ final class Tables {
                                         run, AfterwordCapture.toAHandler(run, capture -> capture.withKeyColumn(null))))
                         .trial("debezium", run -> capture(run, new Debezium(run)))
                         .target(atLeast(1, RATE).times("debezium")));
+    }
+
+    private static void poll(Run run, boolean oneTransaction) throws Exception {
+        Drain.measure(run, MarkedTable.textbook(run, run.count(SENT), run.count(WAITING), oneTransaction), 20_000);
     }
 
     private static void capture(Run run, Contender contender) throws Exception {
