@@ -50,8 +50,7 @@ record LogSearch(AdminSql sql) {
     // could have the wanted queue and state, and a stretch with none is not read at all.
     private static final String CANDIDATES = """
             select (seqs + afterword.numbers(null, 0))::text, coalesce(lower(seqs), 1), coalesce(upper(seqs) - 1, 0) from (
-                select ((select seqs from afterword.unsealed_numbers) + coalesce(range_agg(run), '{}'))
-                    * afterword.numbers(%1$s, %2$s + 1) as seqs
+                select coalesce(range_agg(run), '{}') * afterword.numbers(%1$s, %2$s + 1) as seqs
                 from (
                     select queue, seqs from afterword.batch where %3$s
                         and afterword.width(seqs) in (1, 16, 256, 8192) and lower(seqs) between afterword.block_start(%1$s) and %2$s
@@ -61,7 +60,9 @@ record LogSearch(AdminSql sql) {
                     union all
                     select null, afterword.only(seq) from afterword.withdrawal where seq between %1$s and %2$s
                     union all
-                    select queue, int8multirange(seqs) from afterword.subscription where caught_up is not null
+                    select queue, int8multirange(seqs) from afterword.subscription where caught_up is not null and %5$s
+                    union all
+                    select null, seqs from afterword.unsealed_numbers where %5$s
                     offset 0) holder, unnest(seqs) run
                 where coalesce(holder.queue = ?, true)) possible
             """;
@@ -122,7 +123,12 @@ record LogSearch(AdminSql sql) {
             return new Candidates(null, bottom, top);
         }
         return sql.query(
-                        CANDIDATES.formatted(bottom, top, inBatch(search.state()), inReceipt(search.state())),
+                        CANDIDATES.formatted(
+                                bottom,
+                                top,
+                                inBatch(search.state()),
+                                inReceipt(search.state()),
+                                mayBeUnsealed(search.state())),
                         row -> new Candidates(row.getString(1), row.getLong(2), row.getLong(3)),
                         search.queue())
                 .get(0);
@@ -131,6 +137,7 @@ record LogSearch(AdminSql sql) {
     private static Filter filter(Search search, Candidates candidates) {
         return (search.text() == null ? Filter.where("true") : holding(new SearchText(search.text())))
                 .and("?::int8multirange @> seq", candidates.seqs)
+                .and("coalesce(queue = ?, true)", search.queue())
                 .and("tenant = ?", search.tenant())
                 .and("created_at >= ?", search.since());
     }
@@ -145,6 +152,10 @@ record LogSearch(AdminSql sql) {
             values.add(spelling.getBytes(UTF_8));
         }
         return new Filter(anyOf.toString(), values);
+    }
+
+    private static boolean mayBeUnsealed(@Nullable State state) {
+        return state == null || state == State.PENDING || state == State.UNROUTED;
     }
 
     private static String inBatch(@Nullable State state) {
