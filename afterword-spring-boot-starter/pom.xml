@@ -171,7 +171,7 @@
       <groupId>dev.afterword</groupId>
       <artifactId>afterword-webhook</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

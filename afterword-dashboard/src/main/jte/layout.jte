@@ -21,6 +21,7 @@
         <a href="${request.link("/")}" aria-current="${tab.equals("overview") ? "page" : null}">Overview</a>
         <a href="${request.link("/messages")}" aria-current="${tab.equals("messages") ? "page" : null}">Messages</a>
         <a href="${request.link("/dead")}" aria-current="${tab.equals("dead") ? "page" : null}">Dead letters</a>
+        @if(request.hasEndpoints())<a href="${request.link("/endpoints")}" aria-current="${tab.equals("endpoints") ? "page" : null}">Endpoints</a>@endif
         <a href="${request.link("/activity")}" aria-current="${tab.equals("activity") ? "page" : null}">Activity</a>
     </nav>
     <form action="${request.link("/messages")}" role="search">

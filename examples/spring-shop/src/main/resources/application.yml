@@ -8,6 +8,8 @@ shop:
   sweep-every: 5m
 
 afterword:
+  endpoints:
+    key: ${ENDPOINT_KEY}    # openssl rand -base64 32
   queues:
     order.print:
       rate: 10/s    # PrintNode's limit for an account, kept across all instances

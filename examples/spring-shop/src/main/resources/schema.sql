@@ -16,3 +16,5 @@ create table if not exists bestsellers (
     title text primary key,
     sold integer not null
 );
+
+create table if not exists partners (name text primary key);

@@ -44,7 +44,10 @@ final class DashboardCommand implements Callable<Integer> {
         try (var pool = Connections.forService(shared.database());
                 var senders = config.openSenders();
                 var monitors = new Monitors(
-                        config.admin(shared.outbox(config, pool)).withSenders(senders::all), shared.terminal())) {
+                        config,
+                        shared.outbox(config, pool),
+                        config.admin(shared.outbox(config, pool)).withSenders(senders::all),
+                        shared.terminal())) {
             monitors.use(http(config.http()), config.alerts());
             try (var watch = shared.config == null ? null : new ConfigWatch(shared.config, shared.environment())) {
                 if (watch != null) {

@@ -2,11 +2,13 @@ package dev.afterword.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.afterword.Outbox;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
 import dev.afterword.config.relay.AlertsConfig;
 import dev.afterword.config.relay.HttpConfig;
 import dev.afterword.config.relay.Monitoring;
+import dev.afterword.config.relay.RelayConfig;
 import dev.afterword.dashboard.Dashboard;
 import dev.afterword.observe.OutboxMetrics;
 import dev.afterword.observe.RelayMetrics;
@@ -27,6 +29,8 @@ final class Monitors implements AutoCloseable {
     private static final Relay.Health STARTING =
             new Relay.Health(true, "The relay has not reached the database yet", Map.of(), null);
 
+    private final RelayConfig config;
+    private final Outbox outbox;
     private final Admin admin;
     private final Terminal terminal;
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -34,7 +38,9 @@ final class Monitors implements AutoCloseable {
     private final Restartable<AlertsConfig> alerts = new Restartable<>(this::startAlerts);
     private volatile @Nullable Supplier<Relay.Health> health;
 
-    Monitors(Admin admin, Terminal terminal) {
+    Monitors(RelayConfig config, Outbox outbox, Admin admin, Terminal terminal) {
+        this.config = config;
+        this.outbox = outbox;
         this.admin = admin;
         this.terminal = terminal;
     }
@@ -72,7 +78,7 @@ final class Monitors implements AutoCloseable {
         if (health != null) {
             builder.health(() -> requireNonNull(health).get());
         }
-        Dashboard dashboard = builder.start();
+        Dashboard dashboard = Monitoring.withEndpoints(builder, config, outbox).start();
         gauges.bindTo(meters);
         LOG.info("Serving HTTP at {}", dashboard.uri());
         if (Objects.requireNonNullElse(settings.dashboard(), true)) {

@@ -100,7 +100,8 @@ final class RelayCommand implements Callable<Integer> {
         try (var pool = Connections.forService(url)) {
             Outbox outbox = shared.outbox(config, pool);
             Relay.Builder builder = relay(config, outbox, url);
-            try (var monitors = new Monitors(config.admin(outbox).withSenders(routes::senders), shared.terminal())) {
+            try (var monitors = new Monitors(
+                    config, outbox, config.admin(outbox).withSenders(routes::senders), shared.terminal())) {
                 monitors.expect(builder, watch::isRefused);
                 monitors.use(config.http(), config.alerts());
                 if (!Connections.awaitServer(url, pool, stop)) {

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.afterword.AfterwordException;
+import dev.afterword.Outbox;
 import dev.afterword.Relay;
 import dev.afterword.admin.Admin;
+import dev.afterword.dashboard.internal.EndpointPages;
 import dev.afterword.dashboard.internal.Site;
 import dev.afterword.support.BackgroundLoop;
 import dev.afterword.support.Failures;
 import dev.afterword.support.Texts;
+import dev.afterword.webhook.Endpoints;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
 import java.net.URI;
@@ -52,6 +55,9 @@ public final class Dashboard implements AutoCloseable {
                 probes.addTo(config.routes, prefix);
                 if (site != null) {
                     site.addTo(config.routes, prefix);
+                    if (builder.endpoints != null) {
+                        site.addTo(config.routes, prefix, builder.endpoints);
+                    }
                 }
             }
         });
@@ -71,7 +77,7 @@ public final class Dashboard implements AutoCloseable {
     // Some proxies pass the base path on and others take it off, so both are served unless they would be confused.
     private static List<String> prefixes(String basePath) {
         return basePath.matches(
-                        "|/(activity|assets|confirm|dead|failed-jobs?|health|history|messages|metrics|tasks)(/.*)?")
+                        "|/(activity|assets|confirm|dead|endpoints?|failed-jobs?|health|history|messages|metrics|tasks)(/.*)?")
                 ? List.of(basePath)
                 : List.of(basePath, "");
     }
@@ -137,6 +143,7 @@ public final class Dashboard implements AutoCloseable {
         private int port = 8080;
         private String basePath = "";
         private boolean pages = true;
+        private @Nullable EndpointPages endpoints;
         private @Nullable String token;
         private @Nullable Supplier<String> metrics;
         private @Nullable Supplier<Relay.Health> health;
@@ -186,6 +193,13 @@ public final class Dashboard implements AutoCloseable {
         /** With false, only {@code /metrics} and {@code /health} are served. */
         public Builder pages(boolean value) {
             pages = value;
+            return this;
+        }
+
+        /** Adds the pages on which operators manage customers' endpoints, which are those of this outbox. */
+        public Builder endpoints(Outbox outbox, Endpoints value) {
+            endpoints = new EndpointPages(
+                    requireNonNull(outbox, "The outbox is null"), requireNonNull(value, "The endpoints are null"));
             return this;
         }
 

@@ -38,6 +38,7 @@ import tools.jackson.databind.json.JsonMapper;
     ObservingConfiguration.Metrics.class,
     ObservingConfiguration.Traces.class,
     ThreadLocalsConfiguration.class,
+    EndpointsConfiguration.class,
     HealthConfiguration.Boot3.class,
     HealthConfiguration.Boot4.class
 })
@@ -177,8 +178,8 @@ public final class AfterwordAutoConfiguration {
     }
 
     @Bean
-    Monitors afterwordMonitors(AfterwordProperties properties, Admins admins, OutboxRelay relay) {
-        return new Monitors(properties.config(), admins, relay);
+    Monitors afterwordMonitors(AfterwordProperties properties, Outboxes outboxes, Admins admins, OutboxRelay relay) {
+        return new Monitors(properties.config(), outboxes.first().outbox(), admins, relay);
     }
 
     @Bean

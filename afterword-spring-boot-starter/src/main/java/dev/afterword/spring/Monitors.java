@@ -1,5 +1,6 @@
 package dev.afterword.spring;
 
+import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
 import dev.afterword.config.ConfigException;
 import dev.afterword.config.relay.AlertsConfig;
@@ -20,13 +21,15 @@ final class Monitors implements SmartLifecycle {
     private static final String DASHBOARD = "dev.afterword.dashboard.Dashboard";
 
     private final RelayConfig config;
+    private final Outbox outbox;
     private final Admins admins;
     private final OutboxRelay relay;
     private final Deque<Runnable> stops = new ArrayDeque<>();
     private volatile boolean running;
 
-    Monitors(RelayConfig config, Admins admins, OutboxRelay relay) {
+    Monitors(RelayConfig config, Outbox outbox, Admins admins, OutboxRelay relay) {
         this.config = config;
+        this.outbox = outbox;
         this.admins = admins;
         this.relay = relay;
         if ((config.http() != null || config.alerts() != null)
@@ -41,7 +44,7 @@ final class Monitors implements SmartLifecycle {
     public synchronized void start() {
         running = true;
         if (config.http() != null) {
-            stops.push(Starts.dashboard(config.http(), admins.first(), relay));
+            stops.push(Starts.dashboard(config, outbox, config.http(), admins.first(), relay));
         }
         AlertsConfig alerts = config.alerts();
         if (alerts != null) {
@@ -64,7 +67,7 @@ final class Monitors implements SmartLifecycle {
 
     /** These methods need the optional dashboard's classes. On the bean itself, Spring's reflection would load them. */
     private static final class Starts {
-        static Runnable dashboard(HttpConfig http, Admin admin, OutboxRelay relay) {
+        static Runnable dashboard(RelayConfig config, Outbox outbox, HttpConfig http, Admin admin, OutboxRelay relay) {
             if (http.port() == null) {
                 throw new ConfigException("afterword.http.port", "set it, to another port than the application's");
             }
@@ -72,7 +75,7 @@ final class Monitors implements SmartLifecycle {
             if (http.token() == null && !Boolean.FALSE.equals(http.dashboard())) {
                 throw new ConfigException("afterword.http.token", "set it, as the dashboard asks for it");
             }
-            Dashboard.Builder builder = Monitoring.dashboard(http, admin);
+            Dashboard.Builder builder = Monitoring.withEndpoints(Monitoring.dashboard(http, admin), config, outbox);
             relay.health()
                     .ifPresent(first -> builder.health(() -> relay.health().orElse(first)));
             Dashboard dashboard = builder.start();

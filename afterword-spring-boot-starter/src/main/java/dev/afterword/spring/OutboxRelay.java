@@ -132,7 +132,10 @@ public final class OutboxRelay implements SmartLifecycle {
                     database.equals(outboxes.first()) ? properties.capture(database.pool()) : Optional.empty();
             capture.ifPresent(builder::capture);
             // With nothing to do, a relay would still hold a connection and keep the JVM alive.
-            if (!builder.routes().isEmpty() || !builder.schedules().isEmpty() || capture.isPresent()) {
+            if (!builder.routes().isEmpty()
+                    || !builder.schedules().isEmpty()
+                    || capture.isPresent()
+                    || properties.config().endpoints() != null) {
                 relays.put(database.name(), builder.start());
             }
         }

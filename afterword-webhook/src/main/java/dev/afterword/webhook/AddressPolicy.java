@@ -7,9 +7,11 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.util.InetAddressSet;
+import org.eclipse.jetty.util.Promise;
 import org.eclipse.jetty.util.SocketAddressResolver;
 
 /**
@@ -102,19 +104,34 @@ final class AddressPolicy {
 
     /** For the HTTP client, which then connects to exactly the addresses that this gives it. */
     SocketAddressResolver resolver(Executor threads) {
-        return (host, port, context, promise) -> threads.execute(() -> {
-            try {
-                List<InetAddress> permitted = permitted(host);
-                if (permitted.isEmpty()) {
-                    throw new UnknownHostException(refusal(host));
-                }
-                promise.succeeded(permitted.stream()
-                        .map(address -> new InetSocketAddress(address, port))
-                        .toList());
-            } catch (UnknownHostException | RuntimeException e) {
-                promise.failed(e);
+        return new SocketAddressResolver() {
+            @Override
+            public void resolve(
+                    String host, int port, Map<String, Object> context, Promise<List<InetSocketAddress>> promise) {
+                resolve(host, port, promise);
             }
-        });
+
+            // This is the interface's method in Jetty 12.0, which Spring Boot 3 brings.
+            public void resolve(String host, int port, Promise<List<InetSocketAddress>> promise) {
+                threads.execute(() -> {
+                    try {
+                        promise.succeeded(addressesOf(host, port));
+                    } catch (UnknownHostException | RuntimeException e) {
+                        promise.failed(e);
+                    }
+                });
+            }
+        };
+    }
+
+    private List<InetSocketAddress> addressesOf(String host, int port) throws UnknownHostException {
+        List<InetAddress> permitted = permitted(host);
+        if (permitted.isEmpty()) {
+            throw new UnknownHostException(refusal(host));
+        }
+        return permitted.stream()
+                .map(address -> new InetSocketAddress(address, port))
+                .toList();
     }
 
     private List<InetAddress> permitted(String host) throws UnknownHostException {

@@ -1,6 +1,8 @@
 package dev.afterword.config.relay;
 
+import dev.afterword.Outbox;
 import dev.afterword.admin.Admin;
+import dev.afterword.config.ConfigException;
 import dev.afterword.config.ConfigPath;
 import dev.afterword.dashboard.Alerts;
 import dev.afterword.dashboard.Dashboard;
@@ -18,6 +20,20 @@ public final class Monitoring {
                 .set("base-path", http.basePath(), Dashboard.Builder::basePath)
                 .set("dashboard", http.dashboard(), Dashboard.Builder::pages)
                 .result();
+    }
+
+    /** Adds the endpoints' pages, if the settings have endpoints and this process has their key. */
+    public static Dashboard.Builder withEndpoints(Dashboard.Builder dashboard, RelayConfig config, Outbox outbox) {
+        if (config.endpoints() != null) {
+            try {
+                dashboard.endpoints(outbox, ConfiguredEndpoints.of(config, outbox));
+            } catch (ConfigException e) {
+                if (!e.secretMissing()) {
+                    throw e;
+                }
+            }
+        }
+        return dashboard;
     }
 
     public static Alerts.Builder alerts(AlertsConfig alerts, Admin admin) {

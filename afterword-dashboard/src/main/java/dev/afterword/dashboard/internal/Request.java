@@ -35,6 +35,10 @@ record Request(Context context, String basePath, String path, Admin admin, Tasks
         return path != null && path.matches("/([a-z?][!-~]*)?") ? path : fallback;
     }
 
+    boolean hasEndpoints() {
+        return context.attribute(Site.HAS_ENDPOINTS) != null;
+    }
+
     boolean reads() {
         return context.method().equals(HandlerType.GET);
     }

@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 
 /** Maps the dashboard's paths to its pages, and gives every answer the same security headers and error pages. */
 public final class Site implements AutoCloseable {
+    static final String HAS_ENDPOINTS = "afterword.endpoints";
+
     private static final String POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
@@ -48,6 +50,15 @@ public final class Site implements AutoCloseable {
         routes.get(prefix + "/messages/{id}", guarded(prefix, Messages::show));
         routes.get(prefix + "/activity", guarded(prefix, Activity::list));
         routes.post(prefix + "/activity", guarded(prefix, Activity::stop));
+    }
+
+    /** Also serves the pages of customers' endpoints under this prefix. */
+    public void addTo(RoutesConfig routes, String prefix, EndpointPages pages) {
+        routes.before(context -> context.attribute(HAS_ENDPOINTS, true));
+        routes.get(prefix + "/endpoints", guarded(prefix, pages::list));
+        routes.post(prefix + "/endpoints", guarded(prefix, pages::add));
+        routes.get(prefix + "/endpoint", guarded(prefix, pages::show));
+        routes.post(prefix + "/endpoint", guarded(prefix, pages::change));
     }
 
     private Handler guarded(String prefix, Consumer<Request> page) {

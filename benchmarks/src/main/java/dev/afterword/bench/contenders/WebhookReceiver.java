@@ -35,7 +35,18 @@ public final class WebhookReceiver {
         server.setHandler(new Handler.Abstract() {
             @Override
             public boolean handle(Request request, Response response, Callback callback) throws IOException {
-                arrivals.record(Payloads.number(Content.Source.asString(request)));
+                String body = Content.Source.asString(request);
+                switch (request.getHttpURI().getPath()) {
+                    case "/hang" -> {
+                        return true;
+                    }
+                    case "/fail" -> {
+                        Response.writeError(request, response, callback, HttpStatus.INTERNAL_SERVER_ERROR_500);
+                        return true;
+                    }
+                    case "/ignore" -> {}
+                    default -> arrivals.record(Payloads.number(body));
+                }
                 response.setStatus(HttpStatus.NO_CONTENT_204);
                 callback.succeeded();
                 return true;
@@ -43,6 +54,15 @@ public final class WebhookReceiver {
         });
         server.start();
         uri = server.getURI();
+    }
+
+    /** Requests to {@code hang}, {@code fail} and {@code ignore} under this address are not recorded. */
+    URI uri() {
+        return uri;
+    }
+
+    void expect(Arrivals expected) {
+        arrivals = expected;
     }
 
     /** A relay that sends signed webhooks. */

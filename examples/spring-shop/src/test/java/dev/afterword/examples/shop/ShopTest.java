@@ -72,7 +72,7 @@ class ShopTest {
 
     @BeforeEach
     void reset(@Autowired OutboxRelay relay) {
-        KIT.relay(relay::builder).sql("truncate orders, ledger, bestsellers");
+        KIT.relay(relay::builder).sql("truncate orders, ledger, bestsellers, partners");
         mail.sent.clear();
         mail.down = false;
         OUTSIDE.printed.clear();
@@ -172,6 +172,16 @@ class ShopTest {
         mail.down = false;
         assertThat(KIT.deliverAll().delivered()).isEqualTo(1);
         assertThat(mail.sent).containsExactly("Receipt for order 1");
+    }
+
+    @Test
+    void aPartnerWhoRegistersAnEndpointHearsOfPayments(@Autowired Partners partners) throws Exception {
+        partners.register("warehouse", OUTSIDE.settings().get("shop.printnode.url") + "/partner");
+
+        orderTea(1, 0, "paid");
+        KIT.deliverAll();
+
+        assertThat(OUTSIDE.toldPartner).containsExactly("{\"orderId\":1,\"amountCents\":700}");
     }
 
     @Test

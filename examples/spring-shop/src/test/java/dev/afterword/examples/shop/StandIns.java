@@ -22,7 +22,7 @@ import org.apache.pdfbox.text.PDFTextStripper;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Plays PrintNode and Shopify's list of orders, on a loopback port. */
+/** Plays PrintNode, a partner and Shopify's list of orders, on a loopback port. */
 final class StandIns implements AutoCloseable {
     static final String SECRET = "shopify-secret";
 
@@ -32,6 +32,7 @@ final class StandIns implements AutoCloseable {
     /** The text of each ticket that came out of the printer. */
     final List<String> printed = new CopyOnWriteArrayList<>();
 
+    final List<String> toldPartner = new CopyOnWriteArrayList<>();
     final AtomicBoolean printerIsDown = new AtomicBoolean();
     final ConcurrentSkipListMap<Long, String> shopifyOrders = new ConcurrentSkipListMap<>();
 
@@ -46,6 +47,10 @@ final class StandIns implements AutoCloseable {
         }
         server.createContext("/printjobs", this::print);
         server.createContext("/orders.json", this::listOrders);
+        server.createContext("/partner", exchange -> {
+            toldPartner.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            reply(exchange, 200, "{}");
+        });
         server.start();
     }
 
@@ -53,12 +58,22 @@ final class StandIns implements AutoCloseable {
     Map<String, Object> settings() {
         String url = "http://127.0.0.1:" + server.getAddress().getPort();
         return Map.of(
-                "shop.shopify.url", url,
-                "shop.shopify.token", TOKEN,
-                "shop.shopify.secrets", "newer-secret," + SECRET,
-                "shop.printnode.url", url,
-                "shop.printnode.key", API_KEY,
-                "shop.printnode.printer", "7");
+                "shop.shopify.url",
+                url,
+                "shop.shopify.token",
+                TOKEN,
+                "shop.shopify.secrets",
+                "newer-secret," + SECRET,
+                "shop.printnode.url",
+                url,
+                "shop.printnode.key",
+                API_KEY,
+                "shop.printnode.printer",
+                "7",
+                "ENDPOINT_KEY",
+                Base64.getEncoder().encodeToString(new byte[32]),
+                "afterword.endpoints.allow",
+                "127.0.0.1/32");
     }
 
     private void print(HttpExchange exchange) throws IOException {
