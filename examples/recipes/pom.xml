@@ -38,6 +38,12 @@
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
+      <artifactId>afterword-webhook</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
       <artifactId>afterword-test</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

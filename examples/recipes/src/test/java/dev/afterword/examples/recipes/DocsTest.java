@@ -3,34 +3,25 @@ package dev.afterword.examples.recipes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.afterword.testsupport.ChildProcess;
+import dev.afterword.testsupport.Manual;
 import dev.afterword.testsupport.TestDatabase;
 import dev.afterword.testsupport.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The code that the README and the guides show is code that runs. */
 class DocsTest {
-    private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\R(.*?)^```");
-
     @RegisterExtension
     final TestDatabase database = new TestDatabase();
-
-    private static List<String> blocks(String page, String... languages) throws IOException {
-        return BLOCK.matcher(Files.readString(Tools.checkout().resolve(page)))
-                .results()
-                .filter(block -> List.of(languages).contains(block.group(1)))
-                .map(block -> block.group(2))
-                .toList();
-    }
 
     @Test
     void theReadmesProgramRuns(@TempDir Path folder) throws Exception {
@@ -45,15 +36,47 @@ class DocsTest {
         assertThat(run("docs/topics.md", folder)).contains("Receipt for order 42", "order.paid for acme");
     }
 
-    /** Runs each Java block of a page as a program, then its SQL, and returns what the programs printed. */
+    @Test
+    void theProgramOnStagingRuns(@TempDir Path folder) throws Exception {
+        run("docs/usage.md", folder);
+
+        assertThat(database.column("select queue || ' ' || count(*) from afterword.messages group by queue"))
+                .containsExactlyInAnyOrder("order.print 4", "order.label 1", "order.paid 2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "relay, Printed order 42 at attempt 2",
+        "timers, Cancelled in time: true",
+        "schedules, Report for 2",
+        "inbox, evt_1 is a repeat",
+        "jobs, Mailed INV-7 to ada@example.com",
+        "webhooks, The printer got {\"orderId\":42}"
+    })
+    void aGuidesProgramPrintsWhatItPromises(String guide, String line, @TempDir Path folder) throws Exception {
+        assertThat(runPrograms("docs/" + guide + ".md", folder)).contains(line);
+    }
+
+    /** Runs each whole Java program of a page, then its SQL, and returns what the programs printed. */
     private String run(String page, Path folder) throws Exception {
+        String output = runPrograms(page, folder);
+        Manual.page(page).blocks("sql").forEach(block -> database.execute(block.text()));
+        return output;
+    }
+
+    private String runPrograms(String page, Path folder) throws Exception {
         var output = new StringBuilder();
-        for (String source : blocks(page, "java")) {
+        for (Manual.Block source : Manual.page(page).blocks("java")) {
+            if (!source.isProgram()) {
+                continue;
+            }
             var command = new ProcessBuilder(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-XX:TieredStopAtLevel=1",
                     "-cp",
                     System.getProperty("java.class.path"),
-                    Files.writeString(folder.resolve("Block.java"), source).toString());
+                    Files.writeString(folder.resolve("Block.java"), source.text())
+                            .toString());
             command.environment().put("AFTERWORD_URL", database.url());
             try (var program = new ChildProcess(command)) {
                 int status = program.process().waitFor();
@@ -61,7 +84,6 @@ class DocsTest {
                 output.append(program.output());
             }
         }
-        blocks(page, "sql").forEach(database::execute);
         return output.toString();
     }
 
@@ -77,7 +99,9 @@ class DocsTest {
             }
         }
 
-        assertThat(blocks("docs/" + guide + ".md", "java", "sql", "js"))
+        assertThat(Manual.page("docs/" + guide + ".md").blocks("java", "sql", "js"))
+                .filteredOn(block -> !block.isProgram())
+                .map(Manual.Block::text)
                 .isNotEmpty()
                 .allSatisfy(block -> assertThat(sources)
                         .withFailMessage("No example has this code:%n%s", block)
