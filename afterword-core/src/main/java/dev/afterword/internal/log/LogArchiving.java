@@ -27,6 +27,7 @@ final class LogArchiving implements Steps {
             select seq, settled_at from (
                 select *, sum(size) over (order by settled_at rows unbounded preceding) - size as earlier from (
                     select * from afterword.receipt where queue = ? and settled_at < ?
+                        and isempty(seqs * (select afterword.left_to_catch_up()))
                     order by settled_at limit ? for key share skip locked) oldest) counted, afterword.members(seqs) seq
             where earlier < ? order by seq
             """;

@@ -23,7 +23,8 @@ final class LogErasure implements Steps {
     private static final int LOCK_ATTEMPTS = 60;
     private static final Set<String> LOCK_FAILURES = Set.of("55P03", "40P01");
 
-    private static final String SEAL = "select afterword.seal_all()";
+    private static final String SEAL =
+            "select case when afterword.seal_all() then not afterword.tend_subscriptions(8192) else false end";
     private static final String FIND = """
             select seqs::text, messages, resume, isempty(seqs) as none
             from afterword.find_erasable(?::text, ?::text, ?::text, ?::uuid[], ?::bigint, ?::integer)
@@ -40,7 +41,7 @@ final class LogErasure implements Steps {
         this.sql = sql;
         this.erasure = erasure;
         this.dryRun = dryRun;
-        // A published message belongs to no queue until it is sealed.
+        // A published message belongs to no queue until it is sealed, or until its subscriber has caught up with it.
         mustSeal = erasure.queue() != null;
     }
 

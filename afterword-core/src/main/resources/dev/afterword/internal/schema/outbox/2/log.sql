@@ -36,7 +36,8 @@ alter index afterword.parcel_dead_by_cause rename to batch_dead_by_cause;
 alter index afterword.parcel_blocking rename to batch_blocking;
 
 alter table afterword.receipt
-    add cancelled boolean not null default false, -- withdrawn before delivery; such a receipt is also `discarded`
+    add cancelled boolean not null default false, -- taken out before delivery; such a receipt is also `discarded`
+    add withdrawn boolean not null default false, -- cancelled for all queues by the application, not for one by an operator
     add topic text collate "C"; -- of messages that no subscription matched, whose receipt has the queue ''
 drop index afterword.receipt_holding;
 create index receipt_by_number on afterword.receipt (afterword.width(seqs), lower(seqs));

@@ -122,7 +122,9 @@ begin
                     max(bytes) as largest, min(due_at) as due_at,
                     min(due_at) <> max(due_at) or min(priority) <> max(priority) as mixed
                 from unnest(wanted) run, lateral (
-                    select seq, queue, topic, case when topic is not null then tenant end as tenant, priority,
+                    -- A copy that replay made has both a queue and a topic, and goes with the rest of its queue.
+                    select seq, queue, case when queue is null then topic end as topic,
+                        case when queue is null then tenant end as tenant, priority,
                         afterword.key_partition_of(key) as key_partition,
                         case when moment = 'infinity' then created_at else greatest(created_at, deliver_at) end as due_at,
                         case when deliver_at > moment

@@ -42,17 +42,19 @@ end $$;
 create function afterword.take_from_queues(numbers int8multirange, of_queue text) returns void language plpgsql as $$
 declare
     first constant bigint := lower(numbers);
+    holder uuid;
     b afterword.batch;
     r record;
 begin
     -- While this waits for a lock, a relay can move a message into a new batch or receipt, so it looks again.
     while not isempty(afterword.named_in_block(first, of_queue) * numbers) loop
-        for b in
-            select * from afterword.batch where id = any (array(
-                select id from afterword.batches_in_block(first)
-                where coalesce(queue = of_queue, true) and not isempty(seqs * numbers)))
-            order by id for update
+        for holder in
+            select id from afterword.batches_in_block(first)
+            where coalesce(queue = of_queue, true) and not isempty(seqs * numbers) order by id
         loop
+            -- Each batch is read only now, because emptying the one before it may have made it the head of its lane.
+            select * into b from afterword.batch where id = holder for update;
+            continue when not found;
             perform afterword.shrink(b, b.seqs - numbers);
         end loop;
         for r in
@@ -131,6 +133,8 @@ begin
             select from afterword.unsealed m, afterword.subscriptions_of(m.topic, m.tenant) s
             where m.queue is null and s.queue = erase.queue) then
         raise 'Some messages for % have not been seen by a relay yet. Try again, or run `afterword erase`.', queue;
+    elsif queue is not null and exists (select from afterword.subscription where caught_up is not null) then
+        raise 'A subscriber is still catching up. Try again, or run `afterword erase`.';
     end if;
     while start is not null loop
         select * into step

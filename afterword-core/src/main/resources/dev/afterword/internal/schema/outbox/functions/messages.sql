@@ -14,10 +14,10 @@ begin
     return query
     select distinct s.queue::text from afterword.subscriptions_of(of_topic, of_tenant) s
     where s.seqs @> number and (not sealed or (not s.caught_up @> number and (
-        select count(*) > 0 and not bool_or(queue = s.queue or cancelled) from (
-            select queue, false as cancelled from afterword.batches_holding(number)
+        select count(*) > 0 and not bool_or(queue = s.queue or withdrawn) from (
+            select queue, false as withdrawn from afterword.batches_holding(number)
             union all
-            select queue, cancelled from afterword.receipts_holding(number)) holders)));
+            select queue, withdrawn from afterword.receipts_holding(number)) holders)));
 end $$;
 
 -- One row for each message and queue. The queue is null for a published message with no subscriber. A row that no batch

@@ -86,7 +86,8 @@ begin
 end $$;
 
 -- Deletes up to `most` receipts that these queues got before a time, and returns how many messages they named. With
--- `archived`, it takes only receipts whose messages are all among those numbers.
+-- `archived`, it takes only receipts whose messages are all among those numbers. What a subscriber has yet to catch up
+-- with stays.
 create function afterword.expire(queues text[], before timestamptz, most integer, archived bigint[] default null)
 returns bigint language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
@@ -95,15 +96,18 @@ declare
     most_messages constant bigint := most * case
         when exists (select from afterword.dedupe) or exists (select from afterword.replaceable) then 1 else 16 end;
     r record;
+    owed int8multirange;
     picked tid[] := '{}';
     expired afterword.receipt[];
     messages bigint := 0;
 begin
     perform afterword.lock_pruning();
+    owed := afterword.left_to_catch_up();
     for r in
         select oldest.* from unnest(queues) name, lateral (
             select ctid as address, size from afterword.receipt
             where queue = name and settled_at < before and (archived is null or allowed @> seqs)
+                and isempty(seqs * owed)
             order by settled_at for update skip locked) oldest
         limit most
     loop

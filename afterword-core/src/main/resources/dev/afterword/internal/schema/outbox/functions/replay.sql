@@ -209,16 +209,18 @@ begin
     end loop;
 end $$;
 
--- Cancels those of these messages that no relay holds, and returns how many.
+-- Cancels those of these messages that no relay or business transaction holds, and returns how many.
 create function afterword.cancel_waiting(of_queue text, wanted bigint[]) returns integer language plpgsql as $$
 declare
-    left_over int8multirange := afterword.to_set(wanted);
+    left_over int8multirange;
     holders uuid[];
     holder uuid;
     b afterword.batch;
     cancelled int8multirange := '{}';
 begin
     perform afterword.lock_lanes();
+    -- A transaction that is withdrawing a message holds its dedupe key, and waiting for that would hold up all lanes.
+    left_over := afterword.to_set(array(select unnest(wanted) except select seq from afterword.check_withdrawals(wanted)));
     -- A relay may split a batch between the look and the lock, so the look is repeated until it finds nothing.
     loop
         holders := array(
@@ -229,7 +231,7 @@ begin
         foreach holder in array holders loop
             select * into b from afterword.batch where id = holder and token is null and dead_at is null for update;
             continue when not found or isempty(b.seqs * left_over);
-            perform afterword.cancel_in_batch(b, b.seqs * left_over);
+            perform afterword.cancel_in_batch(b, b.seqs * left_over, false);
             cancelled := cancelled + b.seqs * left_over;
             left_over := left_over - b.seqs;
         end loop;
@@ -268,6 +270,7 @@ begin
             and waiting and token is null
         returning size)
     select coalesce(sum(size), 0) into hastened from changed;
+    perform afterword.note_hastening() where delays and hastened > 0;
     perform afterword.announce();
     return hastened;
 end $$;

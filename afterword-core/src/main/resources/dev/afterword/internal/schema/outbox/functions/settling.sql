@@ -59,8 +59,8 @@ begin
             perform afterword.add_failed(part, move.seqs, move.wait_ms * interval '1 ms', move.skips_dead);
             continue;
         when 'cancelled' then
-            insert into afterword.receipt (settled_at, queue, seqs, size, discarded, cancelled)
-            values (clock_timestamp(), b.queue, move.seqs, afterword.size_of(move.seqs), true, true);
+            insert into afterword.receipt (settled_at, queue, seqs, size, discarded, cancelled, withdrawn)
+            values (clock_timestamp(), b.queue, move.seqs, afterword.size_of(move.seqs), true, true, true);
             continue;
         when 'postponed' then
             part.token := null;

@@ -18,6 +18,18 @@ exception when sqlstate 'AW000' then
     return;
 end $$;
 
+-- Hastening makes messages due before their time, which a fixed snapshot may not show. So it rewrites a version of the
+-- cursor that nothing else uses, and such a snapshot sees from the xmax that its version is out of date.
+create function afterword.note_hastening() returns void language sql as $$
+    update afterword.cursor set high = high where version = -1
+$$;
+
+create function afterword.may_be_hastened(number bigint) returns boolean language plpgsql as $$
+begin
+    return (select xmax <> '0'::xid from afterword.cursor where version = -1)
+        or exists (select from afterword.batches_holding(number) where not mixed and due_at <= clock_timestamp());
+end $$;
+
 -- Whether a message waits in all its queues. The function is stable, so its statements share one snapshot, and a seal
 -- between them cannot hide the message.
 create function afterword.is_waiting(number bigint, published boolean) returns boolean language plpgsql stable as $$
@@ -37,14 +49,18 @@ create function afterword.withdraw(number bigint) returns timestamptz language p
 declare
     message record;
 begin
+    -- A row for which it is too late is not locked, or pruning and its other subscribers would wait for this
+    -- transaction. A timer that has not run out is spared that first look.
     select id, afterword.key_scope(queue, topic) as scope, topic, dedupe_key, greatest(created_at, deliver_at) as due_at,
         xmin as writer
     into message from afterword.log
-    where afterword.segment_of(seq) = afterword.segment_of(number) and seq = number for no key update;
+    where afterword.segment_of(seq) = afterword.segment_of(number) and seq = number
+        and (deliver_at > clock_timestamp() or afterword.is_waiting(number, topic is not null)) for no key update;
     if not found then
         select id, afterword.key_scope(queue, topic) as scope, topic, dedupe_key,
             greatest(created_at, deliver_at) as due_at, xmin as writer
-        into message from afterword.log_carried where seq = number for no key update;
+        into message from afterword.log_carried
+        where seq = number and afterword.is_waiting(number, topic is not null) for no key update;
     end if;
     if not found then
         return null;
@@ -58,9 +74,9 @@ begin
         return null;
     end if;
     -- A row that this transaction wrote is younger than its id, and no relay has seen it.
-    if current_setting('transaction_isolation') <> 'read committed' and message.due_at <= clock_timestamp()
-            and age(message.writer) > 0 then
-        perform afterword.require_current_state(number);
+    if current_setting('transaction_isolation') <> 'read committed' and age(message.writer) > 0 then
+        perform afterword.require_current_state(number)
+        where message.due_at <= clock_timestamp() or afterword.may_be_hastened(number);
     end if;
     if message.dedupe_key is not null then
         delete from afterword.dedupe where queue = message.scope and key = message.dedupe_key and id = message.id;
@@ -132,11 +148,11 @@ begin
 end $$;
 
 -- Moves these messages of a batch into a receipt that says that they were cancelled.
-create function afterword.cancel_in_batch(b afterword.batch, leaving int8multirange) returns void
+create function afterword.cancel_in_batch(b afterword.batch, leaving int8multirange, is_withdrawn boolean) returns void
 language plpgsql as $$
 begin
-    insert into afterword.receipt (settled_at, queue, seqs, size, discarded, cancelled)
-    values (clock_timestamp(), b.queue, leaving, afterword.size_of(leaving), true, true);
+    insert into afterword.receipt (settled_at, queue, seqs, size, discarded, cancelled, withdrawn)
+    values (clock_timestamp(), b.queue, leaving, afterword.size_of(leaving), true, true, is_withdrawn);
     perform afterword.shrink(b, b.seqs - leaving);
 end $$;
 
@@ -166,7 +182,7 @@ begin
         select * into b from afterword.batch where id = item.id and token is null and seqs @> item.seqs
         for update skip locked;
         if found then
-            perform afterword.cancel_in_batch(b, item.seqs);
+            perform afterword.cancel_in_batch(b, item.seqs, true);
         end if;
     end loop;
     -- A published message with no subscriber must not reach one that catches up later.
@@ -176,8 +192,8 @@ begin
         group by r.topic, afterword.block_start(seq)
     loop
         unmatched := afterword.take_unmatched(item.seqs);
-        insert into afterword.receipt (settled_at, queue, topic, seqs, size, discarded, cancelled)
-        select clock_timestamp(), '', item.topic, unmatched, afterword.size_of(unmatched), true, true
+        insert into afterword.receipt (settled_at, queue, topic, seqs, size, discarded, cancelled, withdrawn)
+        select clock_timestamp(), '', item.topic, unmatched, afterword.size_of(unmatched), true, true, true
         where not isempty(unmatched);
     end loop;
     delete from afterword.withdrawal w

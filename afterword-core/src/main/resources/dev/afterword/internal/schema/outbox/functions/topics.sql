@@ -70,6 +70,8 @@ begin
             select min(seq) from afterword.retained
             where seq >= (select afterword.first_staged_since(subscribe.since - interval '1 minute'))
                 and created_at >= subscribe.since), first);
+        -- The numbers just below may belong to writers that are still open.
+        first := coalesce((select max(seq) from afterword.retained where seq > 0 and seq < first), 0) + 1;
         wanted.caught_up := '{}';
         -- This is the caller's transaction, which could not be prepared after a notification.
         perform afterword.announce() where current_setting('max_prepared_transactions') = '0';
@@ -84,12 +86,16 @@ begin
     on conflict (queue, pattern, tenant) where upper_inf(seqs) do nothing;
     is_new := found;
     if not is_new and subscribe.since is not null then
-        -- What lies before the existing subscription is caught up by one that has ended already.
+        -- What lies before the existing subscription is caught up by one that has ended already. Its time is recorded,
+        -- so that an application that subscribes at every start catches up only once.
+        with extended as (
+            update afterword.subscription set since = wanted.since
+            where queue = subscribe.queue and pattern = subscribe.pattern and tenant = wanted.tenant and upper_inf(seqs)
+                and since > wanted.since
+            returning *)
         insert into afterword.subscription (queue, pattern, tenant, prefix, seqs, since, caught_up)
         select queue, pattern, tenant, prefix, int8range(first, lower(seqs)), wanted.since, wanted.caught_up
-        from afterword.subscription
-        where queue = subscribe.queue and pattern = subscribe.pattern and tenant = wanted.tenant and upper_inf(seqs)
-            and first < lower(seqs);
+        from extended where first < lower(seqs);
     end if;
     return is_new;
 end $$;
@@ -125,50 +131,62 @@ begin
     return taken;
 end $$;
 
--- Takes a subscription that is catching up through one more block of sealed messages. When none is left, sealing takes
--- over. Both hold the seal lock, so no message is missed or repeated at the seam, and keys stay in order.
-create function afterword.catch_up(s afterword.subscription) returns afterword.subscription language plpgsql as $$
+-- The numbers that these subscriptions, or with null any, have yet to catch up with.
+create function afterword.left_to_catch_up(ids bigint[] default null) returns int8multirange
+language plpgsql stable as $$
+begin
+    return coalesce((
+        select range_agg(run) from afterword.subscription, unnest(int8multirange(seqs) - caught_up) run
+        where caught_up is not null and (ids is null or id = any (ids))), '{}');
+end $$;
+
+-- Takes subscriptions of one queue through one more block of sealed messages, and returns whether they have caught up.
+-- They go together, so that a key stays in order across their topics. Then sealing takes over. Both hold the seal lock,
+-- so no message is missed or repeated at the seam.
+create function afterword.catch_up(ids bigint[]) returns boolean language plpgsql as $$
 declare
-    left_over int8multirange := (
-        select afterword.numbers(null, high + 1) * int8multirange(s.seqs) - s.caught_up
+    subscriber constant text := (select queue from afterword.subscription where id = ids[1]);
+    left_over constant int8multirange := (
+        select afterword.numbers(null, high + 1) * afterword.left_to_catch_up(ids)
             - coalesce((select range_agg(seqs) from afterword.gap), '{}')
         from afterword.sealed_up_to());
-    first bigint := (select min(seq) from afterword.retained where seq >= lower(left_over) and seq < upper(left_over));
-    step int8multirange;
+    first constant bigint :=
+        (select min(seq) from afterword.retained where seq >= lower(left_over) and seq < upper(left_over));
+    step constant int8multirange := left_over * afterword.numbers(null, afterword.block_start(first) + 8192);
     groups afterword.message_group[];
 begin
-    if first is null then
-        s.caught_up := null;
-        return s;
-    end if;
-    step := left_over * afterword.numbers(null, afterword.block_start(first) + 8192);
-    -- Left out is what the queue has or has had by another subscription, and what was cancelled or pruned.
-    groups := afterword.merge_groups(array(
-        select g from unnest(afterword.group_rows(step * afterword.numbers(first, null) - coalesce((
+    if first is not null then
+        -- Left out is what the queue has or has had by another subscription, and what was withdrawn or pruned.
+        groups := afterword.group_rows(step * afterword.numbers(first, null) - coalesce((
             select range_agg(run) from (
-                select seqs from afterword.batches_in_block(first) where queue || '' = s.queue
+                select seqs from afterword.batches_in_block(first) where queue || '' = subscriber
                 union all
-                select seqs from afterword.receipts_in_block(first) where queue || '' = s.queue or cancelled
+                select seqs from afterword.receipts_in_block(first) where queue || '' = subscriber or withdrawn
                 union all
                 select seqs from afterword.garbage where block = afterword.block_start(first)) had,
-                unnest(had.seqs) run), '{}'))) g
-        where g.queue is null and afterword.matches(g.topic, s.pattern) and s.tenant in ('', g.tenant)), s.queue);
+                unnest(had.seqs) run), '{}'));
+        groups := afterword.merge_groups(array(
+            select row(subscriber, null, null, priority, key_partition, delay_class,
+                g.seqs * (int8multirange(s.seqs) - s.caught_up), size, largest, due_at, mixed)::afterword.message_group
+            from unnest(groups) g, afterword.subscription s
+            where s.id = any (ids) and g.queue is null and afterword.matches(g.topic, s.pattern)
+                and s.tenant in ('', g.tenant)));
+    end if;
     if groups <> '{}' then
         perform afterword.add_batches(groups, afterword.next_position(), statement_timestamp());
         perform afterword.take_unmatched((select range_agg(run) from unnest(groups) g, unnest(g.seqs) run));
     end if;
-    s.caught_up := s.caught_up + step;
     -- Under steady traffic there is always something new, so the last step must end the catching up itself.
-    if step = left_over then
-        s.caught_up := null;
-    end if;
-    return s;
+    update afterword.subscription set caught_up = case when step <> left_over then caught_up + step end
+    where id = any (ids);
+    return step = left_over;
 end $$;
 
 -- Moves the subscriptions that are catching up along, and forgets those that have ended. Returns whether work is left.
 create function afterword.tend_subscriptions(most integer) returns boolean language plpgsql as $$
 declare
-    s afterword.subscription;
+    ids bigint[];
+    done boolean;
     blocks integer := greatest(1, most / 8192);
 begin
     if not exists (select from afterword.subscription where caught_up is not null or not upper_inf(seqs)) then
@@ -183,15 +201,19 @@ begin
         return true; -- The database was restored, which seal deals with first.
     end if;
     perform afterword.lock_lanes();
-    for s in select * from afterword.subscription where caught_up is not null order by id for update skip locked loop
-        while blocks > 0 and s.caught_up is not null loop
-            s := afterword.catch_up(s);
+    for ids in
+        select array_agg(id) from (
+            select id, queue from afterword.subscription where caught_up is not null for update skip locked) free
+        group by queue order by min(id)
+    loop
+        loop
+            done := afterword.catch_up(ids);
             blocks := blocks - 1;
+            if blocks = 0 then
+                return true;
+            end if;
+            exit when done;
         end loop;
-        update afterword.subscription set caught_up = s.caught_up where id = s.id;
-        if blocks = 0 then
-            return true;
-        end if;
     end loop;
     delete from afterword.subscription where id = any (array(
         select id from afterword.subscription ended
