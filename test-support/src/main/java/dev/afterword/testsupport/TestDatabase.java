@@ -33,10 +33,12 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final String url;
     private final HikariDataSource pool;
+    private boolean shared;
 
     /** A database on the server that all tests of this JVM share. */
     public TestDatabase() {
         this(Shared.SERVER);
+        shared = true;
     }
 
     public TestDatabase(LocalPostgres server) {
@@ -131,6 +133,18 @@ public final class TestDatabase implements AfterEachCallback, AutoCloseable {
     @Override
     public void afterEach(ExtensionContext context) {
         close();
+        if (shared) {
+            drop();
+        }
+    }
+
+    // Otherwise the server would sync the files of hundreds of databases when it stops, which takes half a minute.
+    private void drop() {
+        try (Connection connection = server.dataSource("postgres").getConnection()) {
+            execute(connection, "drop database if exists " + name + " with (force)");
+        } catch (SQLException inUse) {
+            // An active replication slot or a prepared transaction keeps it, and it goes with the server.
+        }
     }
 
     @Override
