@@ -92,6 +92,6 @@ final class Fixture implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        db.close();
+        db.afterEach(context);
     }
 }

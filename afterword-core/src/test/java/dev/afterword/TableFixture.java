@@ -49,6 +49,6 @@ final class TableFixture implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        db.close();
+        db.afterEach(context);
     }
 }
