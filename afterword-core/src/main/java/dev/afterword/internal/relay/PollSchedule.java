@@ -69,8 +69,7 @@ final class PollSchedule {
         meanPass += (Math.min(LONGEST_PAUSE, now - began) - meanPass) / PASSES_IN_MEAN;
         emptyPasses = pass.isEmpty() ? Math.min(emptyPasses + 1, 30) : 0;
         if (pass.discovered() || result.more()) {
-            boolean stalled = pass.isEmpty() && !pass.discovered();
-            return new Next(0, false, stalled ? Math.min(SHORTEST_PAUSE, (MILLISECOND / 8) << emptyPasses) : 0);
+            return new Next(0, false, beforeMoreWork(pass));
         }
         int recent = arrivals.get(now);
         if (isHeavy(recent) && result.arrivals() > 1 && !pass.full()) {
@@ -84,6 +83,12 @@ final class PollSchedule {
         boolean mayArm = pass.isEmpty() ? !armed : wasAsleep && result.arrivals() == 1;
         boolean steady = recent >= STEADY_ARRIVALS;
         return new Next(0, mayArm && !steady, sleep(pass, armed, steady));
+    }
+
+    // Work that is left but was not done is in another relay's hands, so asking again at once would only spin.
+    private long beforeMoreWork(Claimer.Pass pass) {
+        boolean stalled = pass.isEmpty() && !pass.discovered();
+        return stalled ? Math.min(SHORTEST_PAUSE, (MILLISECOND / 8) << emptyPasses) : 0;
     }
 
     private boolean isHeavy(int recent) {
