@@ -112,6 +112,7 @@ final class AddressPolicy {
             }
 
             // This is the interface's method in Jetty 12.0, which Spring Boot 3 brings.
+            @SuppressWarnings("EffectivelyPrivate")
             public void resolve(String host, int port, Promise<List<InetSocketAddress>> promise) {
                 threads.execute(() -> {
                     try {
