@@ -4,6 +4,8 @@ import dev.afterword.RateLimit;
 import dev.afterword.admin.Admin;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
+import dev.afterword.admin.StoredMessage;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,9 +39,20 @@ final class ReplayCommand extends ChangeCommand {
         try (var progress = new Progress(terminal, "Replayed")) {
             result = session.admin().replay(selection, new Replay(asNew, dryRun, beyondInboxMemory, rate, progress));
         }
-        return report(
+        int exit = report(
                 result,
                 (dryRun ? "Would replay" : "Replayed") + (asNew ? " as new" : ""),
                 sent ? "sent message" : "dead letter");
+        if (!sent && result.skipped().keySet().stream().anyMatch(id -> isDelivered(session, id))) {
+            terminal.note("To send a delivered message again, add --sent. For a reprint, add --sent --as-new.");
+        }
+        return exit;
+    }
+
+    private static boolean isDelivered(Session session, UUID id) {
+        return session.admin()
+                .show(id)
+                .filter(details -> details.message().status() == StoredMessage.State.COMPLETED)
+                .isPresent();
     }
 }

@@ -53,8 +53,19 @@ class OperationsTest extends WithCli {
         assertThat(cli("replay", id))
                 .satisfies(
                         again -> assertThat(again.exit()).isEqualTo(1),
-                        again -> assertThat(again.err()).contains("Skipped " + id));
+                        again -> assertThat(again.err())
+                                .contains("Skipped " + id)
+                                .doesNotContain("--sent"));
         assertThat(cli("history").ok().out()).contains("replay", id);
+    }
+
+    @Test
+    void replayingADeliveredMessageNamesTheOptionThatItNeeds() {
+        String id = stage("q", "1");
+        outbox.relay().route(QUEUE, message -> {}).drain();
+
+        assertThat(cli("replay", id, "--as-new").err()).contains("add --sent");
+        assertThat(count("pending")).isZero();
     }
 
     @Test
