@@ -2,6 +2,7 @@ package dev.afterword;
 
 import static dev.afterword.AdminFixture.SENT;
 import static dev.afterword.Fixture.NUMBERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,8 @@ import dev.afterword.admin.Admin;
 import dev.afterword.admin.Erasure;
 import dev.afterword.admin.Replay;
 import dev.afterword.admin.Selection;
+import dev.afterword.internal.db.Database;
+import dev.afterword.internal.log.LogStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -57,7 +60,7 @@ class FeatureCrossingTest {
 
         admin.replay(SENT.inQueue(NUMBERS.name()), Replay.DEFAULT.asNew(true));
 
-        assertThat(drain()).containsExactly(0, 1, 2, 3);
+        assertThat(claimTwo()).containsExactly("0", "1");
     }
 
     @Test
@@ -70,7 +73,7 @@ class FeatureCrossingTest {
         f.outbox.subscribe(TO_ALL_PAID);
         f.outbox.subscribe(Subscription.of(NUMBERS, SHIPPED).withSince(Instant.EPOCH));
 
-        assertThat(drain()).containsExactly(0, 1, 2, 3);
+        assertThat(claimTwo()).containsExactly("0", "1");
     }
 
     @Test
@@ -190,6 +193,15 @@ class FeatureCrossingTest {
 
     private void seal() {
         f.db.execute("select afterword.seal(1000)");
+    }
+
+    /** A larger claim would merge the batches of a lane, and so hide that they overlap. */
+    private List<String> claimTwo() {
+        var database = new Database(f.db.dataSource(), Database.DEFAULT_SCHEMA);
+        return StoreHarness.claim(new LogStore(database).claims(database, StoreHarness.HOUR), 2, 1 << 20).stream()
+                .flatMap(claim -> claim.items().stream())
+                .map(item -> new String(item.message().payload(), UTF_8))
+                .toList();
     }
 
     private List<Integer> drain() {
