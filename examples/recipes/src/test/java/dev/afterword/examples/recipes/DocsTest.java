@@ -107,4 +107,17 @@ class DocsTest {
                         .withFailMessage("No example has this code:%n%s", block)
                         .containsIgnoringWhitespaces(block));
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "testing, examples/recipes/src/test/java/dev/afterword/examples/recipes/ReceiptTest.java",
+        "spring, afterword-spring-boot-starter/src/test/java/dev/afterword/spring/Orders.java"
+    })
+    void aGuideOpensWithTestedCode(String guide, String source) throws IOException {
+        assertThat(Files.readString(Tools.checkout().resolve(source)))
+                .containsIgnoringWhitespaces(Manual.page("docs/" + guide + ".md")
+                        .blocks("java")
+                        .get(0)
+                        .text());
+    }
 }
