@@ -37,8 +37,9 @@ class RestoreTest {
                     .drain();
             f.stage(NUMBERS.message(3));
             before.execute("select afterword.seal(10)");
-            before.execute("select afterword.claim('{numbers}', '{1}', '{1000}', '{0}', '{f}', 1, 1000, true,"
-                    + " gen_random_uuid(), '1s', '1s')");
+            // As if a relay held the message when the dump was taken.
+            before.execute("update afterword.batch set token = gen_random_uuid(), waiting = true,"
+                    + " ready_at = now() + interval '1 second' where dead_at is null");
             late.commit();
             f.stage(NUMBERS.message(4));
 

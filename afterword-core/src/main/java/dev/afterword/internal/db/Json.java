@@ -15,8 +15,8 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -77,8 +77,10 @@ public final class Json {
 
     /** Why these bytes are not one JSON value in UTF-8, if they are not. It never quotes them. */
     public static @Nullable String problemWith(byte[] bytes) {
-        try (var parser =
-                MAPPER.createParser(new InputStreamReader(new ByteArrayInputStream(bytes), UTF_8.newDecoder()))) {
+        // Most payloads are small, and clearing a reader's usual buffer would cost as much as checking them.
+        var text = Channels.newReader(
+                Channels.newChannel(new ByteArrayInputStream(bytes)), UTF_8.newDecoder(), Math.min(bytes.length, 8192));
+        try (var parser = MAPPER.createParser(text)) {
             if (parser.nextToken() == null) {
                 return "it is empty";
             }

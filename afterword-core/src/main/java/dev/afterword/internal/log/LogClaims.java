@@ -54,6 +54,7 @@ final class LogClaims implements Claims {
     private final BatchReader reader;
     private final LogSettling settling;
     private final WithdrawalCheck withdrawals;
+    private final SealAhead sealAhead;
     private final ScanPosition positions = new ScanPosition();
     private final PassLimit limit = new PassLimit();
     private final AtomicBoolean housekeepingAsked = new AtomicBoolean(true);
@@ -68,6 +69,7 @@ final class LogClaims implements Claims {
         reader = new BatchReader(database);
         settling = new LogSettling(database);
         withdrawals = new WithdrawalCheck(database, settling);
+        sealAhead = new SealAhead(database);
     }
 
     @Override
@@ -90,6 +92,7 @@ final class LogClaims implements Claims {
                 .toList();
         var pass = new LogPass(connection, passScript, request, positions.take(queues), lease, limit.get());
         limit.took(System.nanoTime() - start);
+        sealAhead.after(pass, limit.get());
         positions.update(queues, pass.oldest, pass.now, pass.moreToSeal);
 
         int arrivals = (int) Math.min(PassLimit.MOST, Math.max(pass.sealed, pass.cursor - lastCursor));

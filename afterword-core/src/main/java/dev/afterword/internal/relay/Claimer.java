@@ -20,6 +20,14 @@ final class Claimer {
 
     private static final int GAP_PER_DISCOVERY = 20;
 
+    // If thousands of queues began at once, they would open more connections than the relay can serve in time or keep
+    // in memory. So only this many may have just begun, and a pass asks only for so many. Queues that have been
+    // waiting for their destination for a while do not count, so those that hang hold up no other.
+    private static final int MOST_QUEUES_STARTING = 256;
+    private static final int MOST_QUEUES_ASKED = 2 * MOST_QUEUES_STARTING;
+    private static final int MESSAGES_PER_START = 4;
+    private static final long NEXT_TURN = Duration.ofMillis(5).toNanos();
+
     private final Context context;
     private final Claims claims;
     private final Routes routes;
@@ -28,6 +36,7 @@ final class Claimer {
     private long soonestDiscoveryAt;
     private int turn;
     private int halvings;
+    private boolean askAll;
 
     Claimer(Context context, Claims claims, Routes routes, Coordinator coordinator) {
         this.context = context;
@@ -55,17 +64,21 @@ final class Claimer {
     /** Makes the next pass take no shortcut, so that it finds nothing only if nothing is due. */
     void lookEverywhereNext() {
         claims.lookEverywhereNext();
+        askAll = true;
         discoveryAt = context.now();
     }
 
     Pass pass() {
         // The queue that comes first has first call on the limits of a pass, so they take turns.
-        List<QueueRunner> runners = routes.runners();
-        Collections.rotate(runners, -turn);
+        List<QueueRunner> all = routes.runners();
+        Collections.rotate(all, -turn);
+        List<QueueRunner> runners = askAll ? all : all.subList(0, Math.min(all.size(), MOST_QUEUES_ASKED));
+        askAll = false;
+        int most = all.size() > MOST_QUEUES_STARTING ? roomToStart() : MOST_MESSAGES;
         long askedAt = context.now();
         List<ClaimRequest.Want> wants =
                 runners.stream().map(runner -> runner.ask(QueueState::want)).toList();
-        ClaimResult result = claim(wants);
+        ClaimResult result = claim(wants, most);
 
         Map<String, List<Claim>> byQueue = result.claims().stream().collect(Collectors.groupingBy(Claim::queue));
         boolean full = false;
@@ -79,13 +92,17 @@ final class Claimer {
                         >= wants.get(i).messages();
             }
         }
-        turn = runners.isEmpty() ? 0 : (turn + lastServed + 1) % runners.size();
+        int claimed =
+                result.claims().stream().mapToInt(claim -> claim.items().size()).sum();
+        int passed = runners.size() < all.size() && claimed < most ? runners.size() : lastServed + 1;
+        turn = all.isEmpty() ? 0 : (turn + passed) % all.size();
         coordinator.share(runners);
         // After the claim, since a store may know a queue only once a claim has sealed its first messages.
         boolean discovered = discover(result.arrivals() > 0);
 
         boolean dueNow = false;
         long untilNext = routes.needsDiscovery() ? discoveryAt - context.now() : FlowControl.NEVER;
+        untilNext = runners.size() < all.size() ? Math.min(untilNext, NEXT_TURN) : untilNext;
         for (QueueRunner runner : runners) {
             long until = runner.ask(QueueState::untilClaim);
             dueNow |= until <= 0;
@@ -94,13 +111,21 @@ final class Claimer {
         return new Pass(result, full, discovered, dueNow, untilNext);
     }
 
+    /** How many messages a pass may take while the relay serves very many queues. It is at least one. */
+    private int roomToStart() {
+        long starting = context.holding().stream()
+                .filter(runner -> runner.ask(QueueState::isStarting))
+                .count();
+        return (int) Math.max(1, MESSAGES_PER_START * (MOST_QUEUES_STARTING - starting));
+    }
+
     // A claim may have failed for its size, at a timeout or for lack of memory, so the next one is half as large.
-    private ClaimResult claim(List<ClaimRequest.Want> wants) {
+    private ClaimResult claim(List<ClaimRequest.Want> wants, int most) {
         int halved = halvings;
         halvings = Math.min(halved + 1, MOST_HALVINGS);
         ClaimResult result = claims.claim(new ClaimRequest(
                 wants,
-                MOST_MESSAGES >> halved,
+                Math.min(most, MOST_MESSAGES >> halved),
                 Math.min(MOST_BYTES >> halved, context.memory().claimable()),
                 context.holding().stream()
                         .noneMatch(runner -> runner.ask((state, now) -> state.holdsPoisonCandidates())),

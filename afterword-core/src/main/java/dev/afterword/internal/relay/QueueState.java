@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * no thread, lock, clock or I/O, so the same events always lead to the same decisions. {@link QueueRunner} drives it.
  */
 final class QueueState {
+    private static final long STARTING = Duration.ofMillis(250).toNanos();
+
     private static final long TICK = Duration.ofMillis(25).toNanos();
     /** When nothing has happened for this long, all that ticks could park or settle has been. */
     private static final long QUIET_AFTER = Duration.ofSeconds(2).toNanos();
@@ -147,6 +149,11 @@ final class QueueState {
         if (leases.hasReports(now)) {
             actions.settleSoon();
         }
+    }
+
+    /** Whether it has just taken messages on, and so is probably at work and not waiting for its destination. */
+    boolean isStarting(long now) {
+        return now - lastProgressAt < STARTING;
     }
 
     /** Nanoseconds until a claim is worth making. If that depends on the queue's progress, it will ask for one then. */

@@ -3,11 +3,8 @@
 -- A batch or receipt is found by number through its width class: one that holds a number cannot start further below
 -- it than its width. This function is part of two indexes, so it must never change.
 create function afterword.width(seqs int8multirange) returns integer language sql immutable
-return case
-    when upper(seqs) - lower(seqs) = 1 then 1
-    when upper(seqs) - lower(seqs) <= 16 then 16
-    when upper(seqs) - lower(seqs) <= 256 then 256
-    else 8192 end;
+-- It reads its argument only twice, since each read of a large multirange unpacks it anew.
+return (array[1, 16, 256, 8192])[width_bucket(upper(seqs) - lower(seqs), array[2, 17, 257]::bigint[]) + 1];
 
 -- A publication of all tables refuses updates and deletes on a table with neither a key nor a replica identity.
 alter table afterword.gap replica identity full;

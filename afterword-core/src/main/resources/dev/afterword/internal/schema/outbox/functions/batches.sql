@@ -103,7 +103,9 @@ create type afterword.message_group as (
 -- Reads the rows that have these numbers, in the caller's snapshot, and groups them. What is due by `moment` counts
 -- as due, so a replay, which ignores delays, passes infinity.
 create function afterword.group_rows(wanted int8multirange, moment timestamptz default clock_timestamp())
-returns afterword.message_group[] language plpgsql stable as $$
+returns afterword.message_group[] language plpgsql stable
+-- The planner expects few rows and would sort them, which takes twice as long as hashing when there are keys.
+set enable_sort = off set jit = off as $$
 declare
     groups afterword.message_group[] := '{}';
     visited integer := 0;
