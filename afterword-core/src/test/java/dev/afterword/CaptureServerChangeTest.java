@@ -34,7 +34,7 @@ class CaptureServerChangeTest {
         Path next = Tools.postgres(18);
         int port = Tools.freePort();
         String url = "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=postgres";
-        String options = "-p " + port + " -k " + folder + " -c listen_addresses=127.0.0.1";
+        String options = "-p " + port + " -k " + folder + " -c listen_addresses=127.0.0.1 -c autovacuum=off";
         initdb(old, "17");
         initdb(next, "18");
         run(old, "pg_ctl", "-D", "17", "-l", "17.log", "-o", options, "start");
@@ -115,7 +115,7 @@ class CaptureServerChangeTest {
     }
 
     private static String statementInTheManual() throws IOException {
-        return Pattern.compile("```sql\n(select pg_replication_slot_advance[^`]*)```")
+        return Pattern.compile("```sql\n(checkpoint;[^`]*pg_replication_slot_advance[^`]*)```")
                 .matcher(Files.readString(Tools.checkout().resolve("docs/capture.md")))
                 .results()
                 .findFirst()
