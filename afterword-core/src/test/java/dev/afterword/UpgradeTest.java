@@ -110,6 +110,7 @@ class UpgradeTest {
         assertThat(outbox.migrate()).isFalse();
         assertThat(db.column(STATES + " limit 5")).isEqualTo(AS_WRITTEN.subList(0, 5));
         assertThat(db.count("select afterword.mine()")).isEqualTo(AS_WRITTEN.size());
+        assertThat(outbox.admin().status().relays()).isEmpty();
         db.closing(newRelay(outbox).start());
         awaitMoreWrites(writer);
         writer.kill();

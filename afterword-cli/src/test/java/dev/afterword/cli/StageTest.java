@@ -109,7 +109,7 @@ class StageTest extends WithCli {
                 .ok();
         assertThat(outbox.admin().status().queue("later").orElseThrow().delayed())
                 .isEqualTo(1);
-        assertThat(cli("hasten", "later").ok().out()).contains("Made 1 message due now");
+        assertThat(cli("hasten", "later", "--delays").ok().out()).contains("Made 1 message due now");
     }
 
     private String payload(String id) {

@@ -106,7 +106,7 @@ final class Business implements AutoCloseable {
         HttpResponse<String> answer = customers.send(
                 HttpRequest.newBuilder(requireNonNull(shop))
                         .header(Shop.SIGNATURE, Shop.sign(shopSecret, body))
-                        .timeout(Drills.PATIENCE)
+                        .timeout(Drills.TIMEOUT)
                         .POST(HttpRequest.BodyPublishers.ofByteArray(body))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

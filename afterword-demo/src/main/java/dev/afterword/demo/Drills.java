@@ -20,7 +20,7 @@ import javax.sql.DataSource;
 
 /** The failures that an outbox exists for. Each returns the id of its message, once that is delivered. */
 final class Drills {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private static final Duration LOOK_EVERY = Duration.ofMillis(50);
     // Locking the view locks the tables behind it. It does not wait, so it cannot deadlock with the relay.
@@ -130,10 +130,10 @@ final class Drills {
     }
 
     private static void await(String what, BooleanSupplier done) throws InterruptedException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (!done.getAsBoolean()) {
             if (System.nanoTime() - deadline > 0) {
-                throw new AfterwordException("waited " + Durations.format(PATIENCE) + " in vain for " + what);
+                throw new AfterwordException("waited " + Durations.format(TIMEOUT) + " in vain for " + what);
             }
             Thread.sleep(LOOK_EVERY.toMillis());
         }

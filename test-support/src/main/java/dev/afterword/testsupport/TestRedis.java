@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A real redis-server on a free port. Close it, or hold it in an instance field marked {@code @RegisterExtension}. */
 public final class TestRedis implements AfterEachCallback, AutoCloseable {
     private static final Pattern READY = Pattern.compile("Ready to accept connections|Sentinel ID is");
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final Path program = Tools.require("redis-server");
     private final Path directory;
@@ -61,7 +61,7 @@ public final class TestRedis implements AfterEachCallback, AutoCloseable {
         try {
             var started = new ChildProcess(new ProcessBuilder(command).directory(directory.toFile()));
             server = started;
-            await().atMost(PATIENCE)
+            await().atMost(TIMEOUT)
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> READY.matcher(started.output()).find()
                             || !started.process().isAlive());

@@ -30,9 +30,12 @@ public final class SharedState {
             """;
     private static final String PAUSES =
             "select name, paused_at, paused_by from afterword.queue where paused_at is not null";
+    // A relay of 0.1.0, which reports no problems, keeps its heartbeat after an upgrade but cannot claim from the log.
     private static final String LIVE = """
             select id, name, started_at, state from afterword.relay
-            where alive_until > now() and state ->> 'table' is not distinct from ? order by started_at
+            where alive_until > now() and state ->> 'table' is not distinct from ?
+                and (state ->> 'table' is not null or state -> 'problems' is not null)
+            order by started_at
             """;
     private static final String TIDY = """
             delete from afterword.rate_limit where ctid = any (array(

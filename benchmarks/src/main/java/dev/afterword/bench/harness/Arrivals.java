@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 
 /** Which messages have arrived. A trial numbers its messages from 0, across all its rounds. Thread-safe. */
 public final class Arrivals {
-    static final Duration PATIENCE = Duration.ofSeconds(45);
+    static final Duration TIMEOUT = Duration.ofSeconds(45);
 
     private static final int CAPACITY = 1 << 25;
 
@@ -75,16 +75,16 @@ public final class Arrivals {
 
     /** Waits for every message below this number, and fails if they stop coming first. */
     public void await(int total) throws InterruptedException {
-        await(total, PATIENCE);
+        await(total, TIMEOUT);
     }
 
-    void await(int total, Duration patience) throws InterruptedException {
+    void await(int total, Duration timeout) throws InterruptedException {
         int before = -1;
         long deadline = 0;
         for (int now = count(); now < total && (now > before || System.nanoTime() < deadline); now = count()) {
             if (now > before) {
                 before = now;
-                deadline = System.nanoTime() + patience.toNanos();
+                deadline = System.nanoTime() + timeout.toNanos();
             }
             Thread.sleep(2);
         }

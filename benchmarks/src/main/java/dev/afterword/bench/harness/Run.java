@@ -175,7 +175,7 @@ public final class Run {
 
     /** Waits until the query, a {@code select} of unfinished work, finds no row. */
     public void awaitNone(String query) throws SQLException, InterruptedException {
-        long deadline = System.nanoTime() + Arrivals.PATIENCE.toNanos();
+        long deadline = System.nanoTime() + Arrivals.TIMEOUT.toNanos();
         while (text("select exists (" + query + ")").equals("t")) {
             if (System.nanoTime() > deadline) {
                 throw new IllegalStateException("Rows are left: " + query);
