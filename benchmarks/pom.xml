@@ -145,6 +145,16 @@
     </dependency>
     <dependency>
       <groupId>dev.afterword</groupId>
+      <artifactId>afterword-aws</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.elasticmq</groupId>
+      <artifactId>elasticmq-rest-sqs_2.13</artifactId>
+      <version>1.7.1</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.afterword</groupId>
       <artifactId>integration-tests</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -8,6 +8,7 @@ import dev.afterword.bench.contenders.BareClient;
 import dev.afterword.bench.contenders.Broker;
 import dev.afterword.bench.contenders.KafkaTopic;
 import dev.afterword.bench.contenders.RabbitQueue;
+import dev.afterword.bench.contenders.SqsQueue;
 import dev.afterword.bench.harness.Arrivals;
 import dev.afterword.bench.harness.Contender;
 import dev.afterword.bench.harness.Run;
@@ -20,6 +21,7 @@ import java.util.Map;
 final class Brokers {
     private static final int KAFKA_BACKLOG = 400_000;
     private static final int DEBEZIUM_BACKLOG = 75_000;
+    private static final int SQS_BACKLOG = 15_000;
     private static final int RABBIT_BACKLOG = 25_000;
 
     private Brokers() {}
@@ -47,6 +49,10 @@ final class Brokers {
                         .target(atLeast(0.7, RATE).times("bare-client"))
                         .target(atLeast(0.7, RATE).times("bare-client-defaults"))
                         .target(atLeast(2, RATE).times("debezium")),
+                Workload.of("sqs", "PostgreSQL to ElasticMQ, which stands in for SQS")
+                        .trial(AFTERWORD, run -> drain(run, new SqsQueue(), SQS_BACKLOG, to -> to.afterword(run)))
+                        .trial("bare-client", run -> drain(run, new SqsQueue(), SQS_BACKLOG, Brokers::bare))
+                        .target(atLeast(0.7, RATE).times("bare-client")),
                 Workload.of("rabbitmq", "PostgreSQL to RabbitMQ")
                         .trial(AFTERWORD, run -> drain(run, new RabbitQueue(), RABBIT_BACKLOG, to -> to.afterword(run)))
                         .trial("bare-client", run -> drain(run, new RabbitQueue(), RABBIT_BACKLOG, Brokers::bare))

@@ -17,6 +17,7 @@ public final class Workloads {
                         Brokers.all(),
                         Tables.all(),
                         Writes.all(),
+                        Timers.all(),
                         Starter.all(),
                         CommandLine.all(),
                         BullMqs.all(),
