@@ -150,6 +150,8 @@ class RabbitMqTest {
 
     @Test
     void nothingIsLostWhenTheBrokerIsKilledThreeTimesUnderLoad() throws Exception {
+        // The broker writes a new queue's definition to disk up to two seconds late, and a kill would lose it.
+        rabbit.broker.control("eval", "mnesia:sync_log().");
         Relay relay = scene.relay(RabbitMq.at(rabbit.broker.url()), Scene.NO_SECOND_CHANCE.withConcurrency(50));
         var ids = new ArrayList<UUID>();
         for (int kill = 0; kill < 3; kill++) {

@@ -13,6 +13,7 @@ import javax.net.ServerSocketFactory;
 public final class TcpProxy implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private final Thread acceptor;
     private volatile int target;
 
     public TcpProxy(int targetPort) throws IOException {
@@ -23,7 +24,7 @@ public final class TcpProxy implements AutoCloseable {
     public TcpProxy(int targetPort, int port, ServerSocketFactory listeners) throws IOException {
         listener = listeners.createServerSocket(port, 128, InetAddress.getLoopbackAddress());
         target = targetPort;
-        run(this::accept);
+        acceptor = run(this::accept);
     }
 
     public int port() {
@@ -48,6 +49,12 @@ public final class TcpProxy implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
+        // The port takes connections until the thread has left its accept, and those must be cut too.
+        try {
+            acceptor.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         cut();
     }
 
@@ -62,10 +69,11 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
-    private static void run(Runnable work) {
+    private static Thread run(Runnable work) {
         var thread = new Thread(work, "tcp-proxy");
         thread.setDaemon(true);
         thread.start();
+        return thread;
     }
 
     private final class Link {
